@@ -1,0 +1,79 @@
+#pragma once
+
+#include <cmath>
+#include <concepts>
+#include <initializer_list>
+#include <optional>
+#include <ostream>
+#include <span>
+#include <string>
+#include <string_view>
+#include <type_traits>
+
+#include <mentalese/support/error.hpp>
+
+namespace mentalese::io {
+
+/// One cell of CSV output. Text, numbers and optional values convert to it.
+class CsvCell {
+ public:
+  /// An empty cell.
+  CsvCell() = default;
+
+  /// Text, quoted if it needs to be. If a spreadsheet would run it as a formula, because it begins
+  /// with = + - @, a tab or a carriage return, it gets an apostrophe in front.
+  template <std::convertible_to<std::string_view> Text>
+  CsvCell(const Text& text) : written_(escaped(text)) {}
+
+  /// A number at full precision, or an empty cell for NaN. A `bool` is `true` or `false`.
+  template <class Number, class = std::enable_if_t<std::is_arithmetic_v<Number>>>
+  CsvCell(Number number) {
+    static_assert(!std::is_same_v<Number, char>, "write a character as a string");
+    if constexpr (std::is_same_v<Number, bool>) {
+      written_ = number ? "true" : "false";
+    } else if (!std::isnan(number)) {
+      written_ = to_text(number);
+    }
+  }
+
+  /// The value, or an empty cell if there is none.
+  template <class Value>
+  CsvCell(const std::optional<Value>& value) : CsvCell(value ? CsvCell(*value) : CsvCell()) {}
+
+  /// The cell as it appears in the file.
+  [[nodiscard]] const std::string& written() const { return written_; }
+
+ private:
+  static std::string escaped(std::string_view text) {
+    const bool formula = text.find_first_of("=+-@\t\r") == 0;
+    // Semicolons and tabs too: a spreadsheet may split at them, and so expose a formula.
+    const bool quoted = text.find_first_of(",;\t\"\r\n") != std::string_view::npos ||
+                        text.starts_with(' ') || text.ends_with(' ');
+    std::string cell = formula ? "'" : "";
+    for (const char c : text) cell.append(c == '"' ? 2 : 1, c);
+    return quoted ? join_text('"', cell, '"') : cell;
+  }
+
+  std::string written_;
+};
+
+/// Writes one row, separated by commas and ended by a line feed. Throws if the stream has failed;
+/// a buffered stream may not fail until it is flushed.
+inline void write_csv_row(std::ostream& out, std::span<const CsvCell> cells) {
+  std::string_view separator;
+  for (const CsvCell& cell : cells) {
+    out << separator << cell.written();
+    separator = ",";
+  }
+  // Readers skip a line with nothing on it.
+  if (cells.size() == 1 && cells[0].written().empty()) out << "\"\"";
+  out << '\n';
+  if (!out) throw Error("writing a row of CSV failed");
+}
+
+/// Writes a row given in place: `write_csv_row(out, {"dnf", -16096.5, 7})`.
+inline void write_csv_row(std::ostream& out, std::initializer_list<CsvCell> cells) {
+  write_csv_row(out, std::span(cells.begin(), cells.size()));
+}
+
+}  // namespace mentalese::io
