@@ -70,12 +70,6 @@ inline std::vector<std::string> absent_columns(const Record& record, const Layou
   return names;
 }
 
-inline std::string listed(const std::vector<std::string>& names) {
-  std::string text;
-  for (const std::string& name : names) text += join_text(text.empty() ? "" : ", ", name);
-  return text;
-}
-
 /// Whether this is Excel's `sep=;` line. The columns reveal the separator, so it can be skipped.
 inline bool names_separator(const Record& record) {
   return record.width() == 1 && record.cells[0].size() <= 5 &&

@@ -22,15 +22,6 @@ namespace mentalese::io {
 /// The largest magnitude of a whole number in a table. The sum of two still fits an `int`.
 inline constexpr int max_table_integer = 1'000'000'000;
 
-/// `text` with A to Z in lower case, whatever the locale.
-inline std::string lower_case(std::string_view text) {
-  std::string result(text);
-  for (char& c : result) {
-    if (c >= 'A' && c <= 'Z') c = static_cast<char>(c - 'A' + 'a');
-  }
-  return result;
-}
-
 namespace detail {
 
 /// Where the rows under one header come from, and where each column of the layout is in them.

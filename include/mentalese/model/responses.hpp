@@ -1,5 +1,7 @@
 #pragma once
 
+#include <mentalese/support/random.hpp>
+
 namespace mentalese {
 
 /// How many people answered yes and no to one question.
@@ -9,5 +11,13 @@ struct Responses {
 
   friend bool operator==(const Responses&, const Responses&) = default;
 };
+
+/// The answers of simulated participants, each of whom says yes with the given probability.
+inline Responses simulated_responses(double probability, int participants, Random& random) {
+  Responses responses;
+  for (int i = 0; i < participants; ++i)
+    ++(random.flip(probability) ? responses.yes : responses.no);
+  return responses;
+}
 
 }  // namespace mentalese

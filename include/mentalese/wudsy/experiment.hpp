@@ -52,27 +52,11 @@ struct Experiment {
   friend bool operator==(const Experiment&, const Experiment&) = default;
 };
 
-namespace detail {
-
-inline bool same_name(std::string_view a, std::string_view b) {
-  const auto lower = [](char c) { return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c; };
-  return std::ranges::equal(a, b, {}, lower, lower);
-}
-
-template <class Values>
-std::string listed(const Values& values) {
-  std::string text;
-  for (const auto& value : values) text += join_text(text.empty() ? "" : ", ", value);
-  return text;
-}
-
-}  // namespace detail
-
 /// The experiment's concepts, each once, in the order of its lists.
 inline std::vector<std::string> concept_names(const Experiment& experiment) {
   std::vector<std::string> names;
   for (const List& list : experiment.lists) {
-    const auto same = [&](const auto& name) { return detail::same_name(name, list.concept_name); };
+    const auto same = [&](const auto& name) { return same_name(name, list.concept_name); };
     if (std::none_of(names.rbegin(), names.rend(), same)) names.push_back(list.concept_name);
   }
   return names;
@@ -83,16 +67,16 @@ inline const List& find_list(const Experiment& experiment, std::string_view conc
                              std::string_view list_name) {
   std::vector<std::string_view> others;
   for (const List& list : experiment.lists) {
-    if (!detail::same_name(list.concept_name, concept_name)) continue;
-    if (detail::same_name(list.name, list_name)) return list;
+    if (!same_name(list.concept_name, concept_name)) continue;
+    if (same_name(list.name, list_name)) return list;
     others.push_back(list.name);
   }
   if (!others.empty()) {
     throw Error("concept '", concept_name, "' has no list '", list_name, "'; its lists are ",
-                detail::listed(others));
+                listed(others));
   }
   throw Error("unknown concept '", concept_name, "'; the data have ",
-              experiment.lists.empty() ? "none" : detail::listed(concept_names(experiment)));
+              experiment.lists.empty() ? "none" : listed(concept_names(experiment)));
 }
 
 /// The result would outlive a temporary experiment.

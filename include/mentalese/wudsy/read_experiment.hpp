@@ -67,7 +67,7 @@ inline std::map<std::string, std::string> spellings(const std::vector<io::Row>& 
   for (const io::Row& row : rows) ++uses[row.text(column)];
   std::map<std::string, std::string> chosen;
   for (const auto& [spelling, count] : uses) {
-    auto& best = chosen.try_emplace(io::lower_case(spelling), spelling).first->second;
+    auto& best = chosen.try_emplace(lower_case(spelling), spelling).first->second;
     if (count > uses.at(best)) best = spelling;
   }
   return chosen;
@@ -163,7 +163,7 @@ inline Trial read_trial(const io::Row& row, const ReadOptions& options) {
     row.fail("size", "is not one of the allowed values: ", listed(options.sizes));
   }
   for (const std::string& feature : options.extra_features) {
-    trial.object.extra[io::lower_case(feature)] = read_feature(row, feature, {});
+    trial.object.extra[lower_case(feature)] = read_feature(row, feature, {});
   }
   const auto yes = read_count(row, "yes", options.require_responses);
   const auto no = read_count(row, "no", options.require_responses);
@@ -244,11 +244,10 @@ inline Experiment with_held_out_counts(Experiment experiment, const std::filesys
                                       ", but in the experiment it has ", sets.size(), " sets");
     }
     for (std::size_t i = 0; i < sets.size(); ++i) detail::replace_counts(sets[i], source.sets[i]);
-    covered.insert(io::lower_case(source.concept_name));
+    covered.insert(lower_case(source.concept_name));
   }
-  std::erase_if(experiment.lists, [&](const List& list) {
-    return !covered.contains(io::lower_case(list.concept_name));
-  });
+  std::erase_if(experiment.lists,
+                [&](const List& list) { return !covered.contains(lower_case(list.concept_name)); });
   return experiment;
 }
 

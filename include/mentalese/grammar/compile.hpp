@@ -1,0 +1,215 @@
+#pragma once
+
+// From a grammar's types to its rule table, with the checks that need the whole grammar.
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <type_traits>
+#include <utility>
+
+#include <boost/mp11/algorithm.hpp>
+
+#include <mentalese/grammar/grammar.hpp>
+#include <mentalese/grammar/rule_table.hpp>
+#include <mentalese/grammar/structure.hpp>
+
+namespace mentalese {
+namespace detail {
+
+namespace mp = boost::mp11;
+
+template <class G>
+inline constexpr std::size_t rule_count = mp::mp_size<rules_t<G>>::value;
+
+template <class A>
+using mentioned_by_argument = TypeList<typename Argument<A>::subject, typename Argument<A>::bound>;
+
+template <class R>
+using mentioned_by_rule =
+    mp::mp_flatten<mp::mp_push_front<mp::mp_transform<mentioned_by_argument, typename R::arguments>,
+                                     typename R::result>>;
+
+template <class G>
+struct Nonterminals {
+  using mentioned = mp::mp_transform<mentioned_by_rule, mp::mp_rename<rules_t<G>, TypeList>>;
+  using type =
+      mp::mp_remove<mp::mp_unique<mp::mp_flatten<mp::mp_push_front<mentioned, typename G::start>>>,
+                    void>;
+};
+
+template <class G>
+using nonterminals_t = typename Nonterminals<G>::type;
+
+template <class G, class N>
+inline constexpr auto id_of = static_cast<NonterminalId>(mp::mp_find<nonterminals_t<G>, N>::value);
+
+template <class R>
+inline constexpr bool is_prebound =
+    R::kind == RuleKind::variable && !mp::mp_empty<typename R::arguments>::value;
+
+template <class G, std::size_t Index>
+constexpr ConstantInfo constant_info() {
+  constexpr const auto& distribution = rule_at<G, Index>.function.distribution;
+  using Value = decltype(distribution.sample(std::declval<Random&>()));
+  ConstantInfo info{std::is_integral_v<Value>};
+  info.sample = [](Random& random) {
+    return static_cast<double>(rule_at<G, Index>.function.distribution.sample(random));
+  };
+  info.log_probability = [](double value) -> double {
+    return rule_at<G, Index>.function.distribution.log_probability(static_cast<Value>(value));
+  };
+  if constexpr (requires(Random & random) { distribution.nudge(Value{}, random); }) {
+    info.nudge = [](double value, Random& random) {
+      return static_cast<double>(
+          rule_at<G, Index>.function.distribution.nudge(static_cast<Value>(value), random));
+    };
+  }
+  return info;
+}
+
+template <class G, class A>
+constexpr void add_child(RuleInfo& info) {
+  if constexpr (Argument<A>::is_child) {
+    Child& child = info.child_storage[info.arity++];
+    child.nonterminal = id_of<G, typename Argument<A>::subject>;
+    if constexpr (Argument<A>::role == Role::bind) {
+      child.bound = id_of<G, typename Argument<A>::bound>;
+      child.binds = Scope::one(0);  // its type is known once every variable rule has been seen
+    }
+  }
+}
+
+template <class G, std::size_t Index, class... Arguments>
+constexpr RuleInfo rule_info(TypeList<Arguments...> /*arguments*/) {
+  using R = rule_t<G, Index>;
+  RuleInfo info{rule_at<G, Index>.name, R::kind, id_of<G, typename R::result>,
+                rule_at<G, Index>.weight};
+  (add_child<G, Arguments>(info), ...);
+  if constexpr (R::kind == RuleKind::constant) info.constant = constant_info<G, Index>();
+  return info;
+}
+
+template <std::size_t Rules, std::size_t Symbols>
+struct TableStorage {
+  std::array<RuleInfo, Rules> rules;
+  std::array<NonterminalInfo, Symbols> nonterminals;
+  Scope outer_scope{};
+  std::size_t variable_types = 0;
+};
+
+template <class G, std::size_t... Index, class... N>
+constexpr auto fill_table(std::index_sequence<Index...> /*rules*/, TypeList<N...> /*symbols*/) {
+  TableStorage<sizeof...(Index), sizeof...(N)> table{
+      {rule_info<G, Index>(typename rule_t<G, Index>::arguments{})...},
+      {NonterminalInfo{name_of<N>()}...}};
+  constexpr std::array<bool, sizeof...(Index)> prebound{is_prebound<rule_t<G, Index>>...};
+  for (std::size_t i = 0; i < table.rules.size(); ++i) {
+    if (table.rules[i].kind != RuleKind::variable) continue;
+    NonterminalInfo& info = table.nonterminals[table.rules[i].nonterminal];
+    info = {info.name, true, table.variable_types++ % Scope::max_types, table.rules[i].name};
+    if (prebound[i]) table.outer_scope = table.outer_scope + Scope::one(info.variable_type);
+  }
+  for (RuleInfo& rule : table.rules) {
+    for (Child& child : rule.child_storage) {
+      if (child.is_binder())
+        child.binds = Scope::one(table.nonterminals[child.bound].variable_type);
+    }
+  }
+  return table;
+}
+
+template <class G>
+inline constexpr auto table_storage = fill_table<G>(std::make_index_sequence<rule_count<G>>{},
+                                                    nonterminals_t<G>{});
+
+enum class Flaw { none, no_rule, no_variable, repeated_rule, repeated_name, no_end };
+
+constexpr bool same_rule(const RuleInfo& a, const RuleInfo& b) {
+  if (a.nonterminal != b.nonterminal) return false;
+  if (a.kind == RuleKind::variable && b.kind == RuleKind::variable) return true;
+  return a.name == b.name && a.arity == b.arity && a.child_storage == b.child_storage;
+}
+
+constexpr Flaw local_flaw(const RuleTable& table, std::size_t symbol) {
+  bool has_rule = false;
+  for (const RuleInfo& rule : table.rules) {
+    for (const Child& child : rule.children()) {
+      if (child.is_binder() && child.bound == symbol && !table.nonterminals[symbol].has_variables) {
+        return Flaw::no_variable;
+      }
+    }
+    if (rule.nonterminal != symbol) continue;
+    has_rule = true;
+    for (const RuleInfo* other = table.rules.data(); other != &rule; ++other) {
+      if (same_rule(rule, *other)) return Flaw::repeated_rule;
+    }
+  }
+  for (std::size_t other = 0; other < symbol; ++other) {
+    if (table.nonterminals[other].name == table.nonterminals[symbol].name) {
+      return Flaw::repeated_name;
+    }
+  }
+  return has_rule ? Flaw::none : Flaw::no_rule;
+}
+
+// The first nonterminal with a flaw, and the flaw.
+template <std::size_t Symbols>
+constexpr std::pair<std::size_t, Flaw> first_flaw(const RuleTable& table) {
+  for (std::size_t symbol = 0; symbol < Symbols; ++symbol) {
+    if (const Flaw flaw = local_flaw(table, symbol); flaw != Flaw::none) return {symbol, flaw};
+  }
+  std::array<bool, Symbols> ends{};
+  for (bool changed = true; std::exchange(changed, false);) {
+    for (const RuleInfo& rule : table.rules) {
+      bool all_end = !ends[rule.nonterminal];
+      for (const Child& child : rule.children()) all_end = all_end && ends[child.nonterminal];
+      if (all_end) changed = ends[rule.nonterminal] = true;
+    }
+  }
+  // From the end: a later nonterminal is more often the cause, and an earlier one its victim.
+  for (std::size_t symbol = Symbols; symbol-- > 0;) {
+    if (!ends[symbol]) return {symbol, Flaw::no_end};
+  }
+  return {0, Flaw::none};
+}
+
+template <class TheNonterminal, Flaw Found>
+constexpr void report() {
+  static_assert(Found != Flaw::no_rule, "this nonterminal has no rule");
+  static_assert(Found != Flaw::no_variable,
+                "a rule binds this nonterminal, so it needs a variable<> rule");
+  static_assert(Found != Flaw::repeated_rule, "this nonterminal has the same rule twice");
+  static_assert(Found != Flaw::repeated_name, "another nonterminal has the name of this one");
+  static_assert(Found != Flaw::no_end,
+                "this nonterminal has no way to end: give it a rule that does not lead back to it");
+}
+
+template <class G>
+inline constexpr bool is_broken = mp::mp_contains<rules_t<G>, BrokenRule>::value;
+
+template <class G>
+constexpr RuleTable checked_table() {
+  if constexpr (is_broken<G>) {
+    return {};
+  } else {
+    constexpr const auto& storage = table_storage<G>;
+    constexpr RuleTable table{storage.rules, storage.nonterminals, storage.outer_scope};
+    static_assert(rule_count<G> <= max_rules, "this grammar has more than 512 rules");
+    static_assert(storage.variable_types <= Scope::max_types,
+                  "this grammar has variables of more than 4 nonterminals");
+    static_assert(!is_function<typename G::start>,
+                  "the start symbol cannot be function-valued: use argument<> or input<>");
+    constexpr auto flaw = first_flaw<storage.nonterminals.size()>(table);
+    report<mp::mp_at_c<nonterminals_t<G>, flaw.first>, flaw.second>();
+    return table;
+  }
+}
+
+}  // namespace detail
+
+/// The rules of `G` as data, in the order declared. Naming it checks the grammar.
+template <Grammar G>
+inline constexpr RuleTable rule_table = detail::checked_table<G>();
+
+}  // namespace mentalese

@@ -1,0 +1,135 @@
+#pragma once
+
+// Declaring a primitive, and checking it against its signature.
+
+#include <limits>
+#include <optional>
+#include <string_view>
+#include <type_traits>
+
+#include <mentalese/grammar/rule_table.hpp>
+#include <mentalese/grammar/signature.hpp>
+#include <mentalese/support/fixed_string.hpp>
+
+namespace mentalese {
+
+/// A rule's weight among those of its nonterminal: `weight{5}`. It must be positive and finite.
+struct weight {
+  double value = 1;
+};
+
+namespace detail {
+
+template <class TheSignature, RuleKind Kind, class Function>
+struct Rule : Signature<TheSignature> {
+  static constexpr RuleKind kind = Kind;
+  using function_type = Function;
+
+  std::string_view name;
+  Function function;
+  double weight;
+};
+
+// Stands in for a rule that failed its check, so that one mistake gives one error.
+struct BrokenRule {};
+
+template <class T>
+inline constexpr bool is_optional = false;
+template <class T>
+inline constexpr bool is_optional<std::optional<T>> = true;
+
+struct NotCallable {};
+
+template <class Function, class... Passed>
+auto call_result(int) -> std::invoke_result_t<const Function&, Passed...>;
+template <class Function, class... Passed>
+NotCallable call_result(...);
+
+template <class Function, class... Arguments, class... Parameters>
+auto returned(TypeList<Arguments...>, TypeList<Parameters...>)
+    -> decltype(call_result<Function, typename Argument<Arguments>::passed...,
+                            const value_t<Parameters>&...>(0));
+
+template <class Parts, class Function>
+using returned_t = std::remove_cvref_t<decltype(returned<Function>(
+    typename Parts::arguments{}, parameters_t<typename Parts::result>{}))>;
+
+template <class Returned, class Result>
+inline constexpr bool signals_failure = is_optional<Returned> && !std::is_same_v<Returned, Result>;
+
+template <class Returned, class Result>
+inline constexpr bool gives = std::is_convertible_v<Returned, Result>;
+template <class Returned, class Result>
+inline constexpr bool gives<std::optional<Returned>, Result> =
+    std::is_same_v<std::optional<Returned>, Result> || std::is_convertible_v<Returned, Result>;
+
+enum class Fault { none, name, signature, arity, parameters, result };
+
+template <class TheSignature, class Function>
+constexpr Fault find_fault() {
+  using Parts = Signature<TheSignature>;
+  if constexpr (!Parts::valid) {
+    return Fault::signature;
+  } else if constexpr (Parts::arity > max_arity) {
+    return Fault::arity;
+  } else if constexpr (std::is_same_v<returned_t<Parts, Function>, NotCallable>) {
+    return Fault::parameters;
+  } else {
+    return gives<returned_t<Parts, Function>, result_t<typename Parts::result>> ? Fault::none
+                                                                                : Fault::result;
+  }
+}
+
+constexpr bool is_token(std::string_view name) {
+  return !name.empty() && name != "lambda" &&
+         name.find_first_of("() \t\r\n\v\f") == std::string_view::npos;
+}
+
+// Not constexpr: reaching it stops the compilation, and the message shows its name.
+inline void a_weight_must_be_positive_and_finite() {
+  throw Error("a weight must be positive and finite");
+}
+
+template <FixedString Name, class TheSignature, RuleKind Kind, class Function>
+constexpr auto declare(Function function, weight weight) {
+  constexpr bool unnamed =
+      Kind == RuleKind::unit || Kind == RuleKind::application || Kind == RuleKind::lambda;
+  constexpr Fault fault =
+      unnamed || is_token(Name.view()) ? find_fault<TheSignature, Function>() : Fault::name;
+  static_assert(fault != Fault::name,
+                "this rule's name must be one word, without parentheses, and not 'lambda'");
+  static_assert(fault != Fault::signature,
+                "this rule's signature must read Result(Arguments...), made of nonterminals, "
+                "lazy<>, bind<>, input<>, service<> and each<>");
+  static_assert(fault != Fault::arity, "this rule has more than 8 children");
+  static_assert(fault != Fault::parameters,
+                "this rule's function cannot be called with the arguments of its signature "
+                "(take lazy<>, bind<> and function-valued ones as auto)");
+  static_assert(fault != Fault::result,
+                "this rule's function does not return the value type of its nonterminal");
+  if constexpr (fault == Fault::none) {
+    if (!(weight.value > 0 && weight.value < std::numeric_limits<double>::infinity())) {
+      a_weight_must_be_positive_and_finite();
+    }
+    return Rule<TheSignature, Kind, Function>{
+        {}, unnamed ? std::string_view() : Name.view(), function, weight.value};
+  } else {
+    return BrokenRule{};
+  }
+}
+
+}  // namespace detail
+
+/// Declares a primitive, which prints as `(name children...)`:
+///
+///     rule<"and", Bool(Bool, lazy<Bool>)>([](bool a, auto b) { return a && b(); })
+///
+/// `function` receives one value for each argument of the signature and then, if the result is
+/// function-valued, that function's parameters. It must have no side effects, except through a
+/// `service`. A primitive that can fail returns a `std::optional`.
+template <FixedString Name, class Signature, class Function>
+constexpr auto rule(Function function, weight weight = {}) {
+  return detail::declare<Name, Signature, RuleKind::primitive>(function, weight);
+}
+
+}  // namespace mentalese

@@ -1,0 +1,167 @@
+#pragma once
+
+// A grammar as plain data. Generating, printing, parsing and proposing need nothing else.
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include <mentalese/support/error.hpp>
+
+namespace mentalese {
+
+class Random;
+
+/// A rule's position in its table.
+using RuleId = std::uint16_t;
+/// A nonterminal's position in its table. The start symbol is 0.
+using NonterminalId = std::uint16_t;
+
+/// The most children that a rule may have.
+inline constexpr std::size_t max_arity = 8;
+/// The most rules that a grammar may have.
+inline constexpr std::size_t max_rules = 512;
+
+/// How many variables of each type are bound at some place in an expression.
+class Scope {
+ public:
+  /// The most nonterminals of one grammar that may have a variable rule.
+  static constexpr std::size_t max_types = 4;
+  /// The most variables of one type that may be in scope.
+  static constexpr std::size_t max_variables = 127;
+  /// The number of values that `occupancy` can take.
+  static constexpr std::size_t occupancies = 1U << max_types;
+
+  /// `Scope{}` binds nothing.
+  Scope() = default;
+  /// The scope with one variable of the given type.
+  static constexpr Scope one(std::size_t type) { return Scope(1U << (8 * type)); }
+
+  /// The number of variables of the given type.
+  [[nodiscard]] constexpr std::size_t count(std::size_t type) const {
+    return (counts_ >> (8 * type)) & 0xffU;
+  }
+  /// A bit for each type that has a variable. It decides which rules can be used.
+  [[nodiscard]] constexpr std::size_t occupancy() const {
+    return (((counts_ + 0x7f7f7f7fU) & 0x80808080U) * 0x00204081U) >> 28U;
+  }
+  /// Whether some type has more than `max_variables`.
+  [[nodiscard]] constexpr bool overflows() const { return (counts_ & 0x80808080U) != 0; }
+
+  /// The variables of both scopes.
+  friend constexpr Scope operator+(Scope a, Scope b) { return Scope(a.counts_ + b.counts_); }
+  friend bool operator==(Scope, Scope) = default;
+
+ private:
+  explicit constexpr Scope(std::uint32_t counts) : counts_(counts) {}
+
+  std::uint32_t counts_;
+};
+
+/// Which function declared a rule.
+enum class RuleKind : std::uint8_t {
+  primitive,
+  unit,
+  application,
+  lambda,
+  let,
+  variable,
+  constant,
+  quantifier
+};
+
+/// One child of a rule.
+struct Child {
+  NonterminalId nonterminal = 0;
+  /// The variable that the rule binds around this child, if any.
+  Scope binds{};
+  /// That variable's nonterminal.
+  NonterminalId bound = 0;
+
+  /// Whether the rule binds a variable around this child.
+  [[nodiscard]] constexpr bool is_binder() const { return binds != Scope{}; }
+
+  friend bool operator==(const Child&, const Child&) = default;
+};
+
+/// The distribution of a constant rule's values.
+struct ConstantInfo {
+  bool is_integer = false;
+  /// Draws a value.
+  double (*sample)(Random&) = nullptr;
+  /// The log probability of an integer, or the log density of a real.
+  double (*log_probability)(double) = nullptr;
+  /// A symmetric step away from a value; null if the distribution has none.
+  double (*nudge)(double, Random&) = nullptr;
+};
+
+/// One rule. The name of a variable rule is the prefix of its variables' names.
+struct RuleInfo {
+  std::string_view name;
+  RuleKind kind = RuleKind::primitive;
+  NonterminalId nonterminal = 0;
+  double weight = 1;
+  std::size_t arity = 0;
+  std::array<Child, max_arity> child_storage{};
+  ConstantInfo constant{};
+
+  /// The children, in order.
+  [[nodiscard]] constexpr std::span<const Child> children() const {
+    return {child_storage.data(), arity};
+  }
+};
+
+/// One nonterminal.
+struct NonterminalInfo {
+  std::string_view name;
+  /// Whether it has a variable rule. If so, the next two members apply.
+  bool has_variables = false;
+  /// Its index in a `Scope`.
+  std::size_t variable_type = 0;
+  /// What its variables' names begin with.
+  std::string_view variable_prefix{};
+};
+
+/// Every rule and nonterminal of a grammar. Get one as `rule_table<Grammar>`.
+struct RuleTable {
+  std::span<const RuleInfo> rules;
+  std::span<const NonterminalInfo> nonterminals;
+  /// The variables that are bound around the whole expression.
+  Scope outer_scope{};
+
+  /// The index in a `Scope` of a variable rule's variables.
+  [[nodiscard]] constexpr std::size_t variable_type(RuleId rule) const {
+    return nonterminals[rules[rule].nonterminal].variable_type;
+  }
+};
+
+/// A rule as text, such as `BOOL -> (and BOOL BOOL)`. It differs for any two rules of a grammar,
+/// and does not depend on their order, so stored weights can use it as a key.
+inline std::string describe(const RuleTable& table, std::size_t rule) {
+  const RuleInfo& info = table.rules[rule];
+  const auto name = [&](NonterminalId id) { return table.nonterminals[id].name; };
+  std::string text(info.name);
+  if (info.kind == RuleKind::variable) text = "<variable>";
+  if (info.kind == RuleKind::constant) text = join_text('<', info.name, '>');
+  for (const Child& child : info.children()) {
+    if (!text.empty()) text += ' ';
+    text += child.is_binder() && info.kind != RuleKind::let
+                ? join_text("(lambda <", name(child.bound), "> ", name(child.nonterminal), ')')
+                : std::string(name(child.nonterminal));
+  }
+  const bool bare = info.arity == 0 || (info.name.empty() && info.arity == 1);
+  return join_text(name(info.nonterminal), " -> ", bare ? text : join_text('(', text, ')'));
+}
+
+/// The rule that `describe` prints as `description`. Throws if there is none.
+inline RuleId find_rule(const RuleTable& table, std::string_view description) {
+  for (std::size_t rule = 0; rule < table.rules.size(); ++rule) {
+    if (describe(table, rule) == description) return static_cast<RuleId>(rule);
+  }
+  throw Error("the grammar has no rule '", description, "'");
+}
+
+}  // namespace mentalese

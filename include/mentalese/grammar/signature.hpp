@@ -1,0 +1,143 @@
+#pragma once
+
+// The vocabulary of a rule's signature, and what a primitive receives for each word of it.
+
+#include <span>
+#include <string_view>
+#include <type_traits>
+
+#include <mentalese/support/fixed_string.hpp>
+#include <mentalese/support/function_ref.hpp>
+
+namespace mentalese {
+
+/// The base of a nonterminal: `struct Bool : nonterminal<bool> {};`. Several may share a value
+/// type. A function-valued one names the nonterminals of its parameters, as in
+/// `nonterminal<bool(Object)>`. Without `Name`, it prints as the name of the struct.
+template <class Value, FixedString Name = "">
+struct nonterminal {
+  /// The value type as declared.
+  using declared_type = Value;
+  /// The name as declared, which may be empty.
+  static constexpr std::string_view declared_name = Name.view();
+};
+
+/// A struct derived from `nonterminal`.
+template <class T>
+concept Nonterminal = requires {
+  typename T::declared_type;
+};
+
+/// A child that is evaluated only when the primitive calls it: `child()`.
+template <Nonterminal Child>
+struct lazy {};
+
+/// A child with one more variable in scope. The primitive calls it with the variable's value.
+template <Nonterminal Variable, Nonterminal Body>
+struct bind {};
+
+/// The input that the expression is being evaluated on. It is not a child, and does not print.
+template <class Input>
+struct input {};
+
+/// A reference to an object given to `execute`, such as a source of chance. It does not print.
+template <class Service>
+struct service {};
+
+/// A span with the value of each argument-free primitive of a nonterminal. It does not print.
+template <Nonterminal Domain>
+struct each {};
+
+namespace detail {
+
+template <class... Types>
+struct TypeList {};
+
+template <class Declared>
+struct Meaning {
+  using value = Declared;
+  using result = Declared;
+  using parameters = TypeList<>;
+};
+
+template <class Result, class... Parameters>
+struct Meaning<Result(Parameters...)> {
+  using value = FunctionRef<Result(typename Meaning<typename Parameters::declared_type>::value...)>;
+  using result = Result;
+  using parameters = TypeList<Parameters...>;
+};
+
+}  // namespace detail
+
+/// The type of a nonterminal's values: a `FunctionRef` if it is function-valued.
+template <Nonterminal N>
+using value_t = typename detail::Meaning<typename N::declared_type>::value;
+
+/// What a rule of the nonterminal returns: its value, or the function's result.
+template <Nonterminal N>
+using result_t = typename detail::Meaning<typename N::declared_type>::result;
+
+namespace detail {
+
+template <class N>
+using parameters_t = typename Meaning<typename N::declared_type>::parameters;
+
+template <class N>
+inline constexpr bool is_function = std::is_function_v<typename N::declared_type>;
+
+enum class Role { invalid, eager, function, lazy, bind, input, service, each };
+
+template <Role TheRole, class Passed, class Subject = void, class Bound = void>
+struct ArgumentTraits {
+  static constexpr Role role = TheRole;
+  static constexpr bool is_child =
+      role == Role::eager || role == Role::function || role == Role::lazy || role == Role::bind;
+  using passed = Passed;    // what the primitive must accept
+  using subject = Subject;  // the nonterminal that the argument mentions
+  using bound = Bound;      // the nonterminal of the variable that it binds
+};
+
+template <class A>
+struct Argument : ArgumentTraits<Role::invalid, int> {};
+template <Nonterminal N>
+struct Argument<N> : ArgumentTraits<is_function<N> ? Role::function : Role::eager, value_t<N>, N> {
+};
+template <class N>
+struct Argument<lazy<N>>
+    : ArgumentTraits<is_function<N> ? Role::invalid : Role::lazy, FunctionRef<value_t<N>()>, N> {};
+template <class Variable, class Body>
+struct Argument<bind<Variable, Body>>
+    : ArgumentTraits<is_function<Body> ? Role::invalid : Role::bind,
+                     FunctionRef<value_t<Body>(value_t<Variable>)>, Body, Variable> {};
+template <class Input>
+struct Argument<input<Input>> : ArgumentTraits<Role::input, const Input&> {};
+template <class Service>
+struct Argument<service<Service>> : ArgumentTraits<Role::service, Service&> {};
+template <class N>
+struct Argument<each<N>> : ArgumentTraits<Role::each, std::span<const value_t<N>>, N> {};
+
+template <class T>
+struct Signature {
+  static constexpr bool valid = false;
+};
+
+template <Nonterminal Result, class... Arguments>
+struct Signature<Result(Arguments...)> {
+  static constexpr bool valid = ((Argument<Arguments>::role != Role::invalid) && ...);
+  static constexpr std::size_t arity = (std::size_t{0} + ... + Argument<Arguments>::is_child);
+  using result = Result;
+  using arguments = TypeList<Arguments...>;
+};
+
+template <class N>
+constexpr std::string_view name_of() {
+  if (!N::declared_name.empty()) return N::declared_name;
+  std::string_view name = __PRETTY_FUNCTION__;  // "... [with N = space::Bool; ...]"
+  name.remove_prefix(name.find("N = ") + 4);
+  name = name.substr(0, name.find_first_of(";]"));
+  const std::size_t qualifier = name.rfind("::", name.find('<'));
+  return qualifier == std::string_view::npos ? name : name.substr(qualifier + 2);
+}
+
+}  // namespace detail
+}  // namespace mentalese

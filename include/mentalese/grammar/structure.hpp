@@ -1,0 +1,142 @@
+#pragma once
+
+// Rules that give an expression its structure: unit rules, functions, variables and quantifiers.
+
+#include <iterator>
+
+#include <mentalese/grammar/rule.hpp>
+
+namespace mentalese {
+namespace detail {
+
+struct Apply {
+  template <class First, class... Rest>
+  constexpr auto operator()(const First& function, const Rest&... arguments) const
+      -> decltype(function(arguments...)) {
+    return function(arguments...);
+  }
+};
+
+struct Identity {
+  template <class Value>
+  constexpr Value operator()(Value value) const {
+    return value;
+  }
+};
+
+struct Let {
+  template <class Value, class Body>
+  constexpr auto operator()(const Value& value, const Body& body) const -> decltype(body(value)) {
+    return body(value);
+  }
+};
+
+// A variable has no function of its own: its value comes from the binder.
+template <class N>
+struct Unbound {
+  template <class... Parameters>
+  result_t<N> operator()(const Parameters&...) const;
+};
+
+template <class Decide>
+struct Count {
+  Decide decide;
+
+  template <class Test, class Domain>
+  constexpr auto operator()(const Test& test, const Domain& domain) const
+      -> decltype(static_cast<bool>(test(*std::begin(domain)) && decide(0, 0))) {
+    const auto total = static_cast<int>(std::distance(std::begin(domain), std::end(domain)));
+    int satisfying = 0;
+    int untested = total;
+    for (const auto& member : domain) {
+      if (settled(satisfying, satisfying + untested--, total)) break;
+      satisfying += test(member) ? 1 : 0;
+    }
+    return decide(satisfying, total);
+  }
+
+  [[nodiscard]] constexpr bool settled(int fewest, int most, int total) const {
+    const bool answer = decide(most, total);
+    for (int count = fewest; count < most; ++count) {
+      if (static_cast<bool>(decide(count, total)) != answer) return false;
+    }
+    return true;
+  }
+};
+
+template <class Parameters>
+struct OnlyParameter {
+  using type = void;
+};
+template <class Parameter>
+struct OnlyParameter<TypeList<Parameter>> {
+  using type = Parameter;
+};
+
+template <class N>
+using only_parameter_t = typename OnlyParameter<parameters_t<N>>::type;
+
+}  // namespace detail
+
+/// A nonterminal whose values are functions of one parameter.
+template <class N>
+concept UnaryFunction = Nonterminal<N> && Nonterminal<detail::only_parameter_t<N>>;
+
+/// The rule `Result -> Child`. It prints nothing, but counts in the prior.
+template <Nonterminal Result, Nonterminal Child>
+constexpr auto unit(weight weight = {}) {
+  using Function = std::conditional_t<detail::is_function<Child>, detail::Apply, detail::Identity>;
+  return detail::declare<"unit", Result(Child), RuleKind::unit>(Function{}, weight);
+}
+
+/// Calls a function-valued child on the others: `application<Bool(Predicate, Object)>()` prints
+/// as `(blue? x)`.
+template <class Signature>
+constexpr auto application(weight weight = {}) {
+  return detail::declare<"application", Signature, RuleKind::application>(detail::Apply{}, weight);
+}
+
+/// Makes a function from a body, and prints as `(lambda x2 BODY)`.
+template <UnaryFunction Function, Nonterminal Body>
+constexpr auto lambda(weight weight = {}) {
+  using Signature = Function(bind<detail::only_parameter_t<Function>, Body>);
+  return detail::declare<"lambda", Signature, RuleKind::lambda>(detail::Apply{}, weight);
+}
+
+/// Evaluates a `Variable` once, and binds it in a `Body`. It prints as `(let x1 VALUE BODY)`.
+/// `Value` is the nonterminal that gives the value, and `Result` the one that has this rule.
+template <Nonterminal Variable, Nonterminal Body, Nonterminal Value = Variable,
+          Nonterminal Result = Body>
+constexpr auto let(weight weight = {}) {
+  using Signature = Result(Value, bind<Variable, Body>);
+  return detail::declare<"let", Signature, RuleKind::let>(detail::Let{}, weight);
+}
+
+/// Any one of the variables of type `N` in scope, each equally likely. They print as the prefix
+/// and their depth: `x1`, `x2`.
+template <Nonterminal N, FixedString Prefix = "x">
+constexpr auto variable(weight weight = {}) {
+  return detail::declare<Prefix, N(), RuleKind::variable>(detail::Unbound<N>{}, weight);
+}
+
+/// Like `variable`, with one variable bound around the whole expression. That one prints as
+/// `Name` alone, and `function` gives its value: `argument<"x", Object(input<Scene>)>(focus)`.
+template <FixedString Name, class Signature, class Function>
+constexpr auto argument(Function function, weight weight = {}) {
+  return detail::declare<Name, Signature, RuleKind::variable>(function, weight);
+}
+
+/// A quantifier, defined by how many members of a domain pass a test, out of how many:
+///
+///     quantifier<"most", Bool(Predicate, Set)>([](int passing, int all) { return 2 * passing >
+///     all; })
+///
+/// The test is a function-valued nonterminal or a `bind`. The domain is a nonterminal or an `input`
+/// whose value is a range, or an `each`. A quantifier declared so is also bit-sliced.
+template <FixedString Name, class Signature, class Decide>
+constexpr auto quantifier(Decide decide, weight weight = {}) {
+  return detail::declare<Name, Signature, RuleKind::quantifier>(detail::Count<Decide>{decide},
+                                                                weight);
+}
+
+}  // namespace mentalese

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <algorithm>
+#include <atomic>
+#include <concepts>
+#include <cstddef>
+#include <exception>
+#include <mutex>
+#include <thread>
+#include <vector>
+
+namespace mentalese {
+
+/// Calls `task(i)` for each i below `count`, on up to `threads` threads (0: one for each core).
+/// After an exception no further task starts, and that of the lowest i is thrown to the caller.
+template <std::invocable<std::size_t> Task>
+void parallel_for(std::size_t count, std::size_t threads, const Task& task) {
+  if (threads == 0) threads = std::max(1U, std::thread::hardware_concurrency());
+  std::atomic<std::size_t> next = 0;
+  std::mutex guard;
+  std::exception_ptr failure;
+  std::size_t failed_task = count;
+  const auto work = [&] {
+    for (std::size_t i = next++; i < count; i = next++) {
+      try {
+        task(i);
+      } catch (...) {
+        next = count;
+        const std::scoped_lock lock(guard);
+        if (i < failed_task) failure = std::current_exception();
+        failed_task = std::min(failed_task, i);
+      }
+    }
+  };
+  {
+    std::vector<std::jthread> others;
+    for (std::size_t i = 1; i < std::min(threads, count); ++i) others.emplace_back(work);
+    work();
+  }
+  if (failure) std::rethrow_exception(failure);
+}
+
+}  // namespace mentalese
