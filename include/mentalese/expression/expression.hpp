@@ -1,0 +1,143 @@
+#pragma once
+
+#include <algorithm>
+#include <bit>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <functional>
+#include <span>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+#include <mentalese/grammar/rule_table.hpp>
+#include <mentalese/support/hash.hpp>
+
+namespace mentalese {
+
+/// The most nodes that an expression may have.
+inline constexpr std::size_t max_expression_size = 10'000;
+/// The deepest that parentheses may nest in an expression's text.
+inline constexpr std::size_t max_expression_depth = 1'000;
+
+/// One use of a rule. Its first child is the next node, and each further one follows the subtree
+/// of the one before.
+struct Node {
+  RuleId rule;
+  /// The number of nodes in the subtree, this one included.
+  std::uint16_t size;
+  /// The variables that are bound here.
+  Scope scope;
+  /// For a variable, its depth among those of its type, from 0. For a constant, the bits of
+  /// `number()`. Otherwise 0.
+  std::uint64_t payload;
+
+  /// The value of a constant.
+  [[nodiscard]] constexpr double number() const { return std::bit_cast<double>(payload); }
+  /// Sets the value of a constant.
+  constexpr void set_number(double value) { payload = std::bit_cast<std::uint64_t>(value); }
+
+  friend bool operator==(const Node&, const Node&) = default;
+};
+
+/// The nodes of a subtree, in prefix order.
+using Subtree = std::span<const Node>;
+
+/// Whether two subtrees are the same, node for node.
+inline bool same_nodes(Subtree a, Subtree b) {
+  static_assert(std::has_unique_object_representations_v<Node>);
+  return a.size() == b.size() &&
+         (a.empty() || std::memcmp(a.data(), b.data(), a.size_bytes()) == 0);
+}
+
+/// A derivation in a grammar, as a flat array of nodes. Its size counts every rule used, even those
+/// that print nothing. It is a value: copy it, compare it, hash it.
+class Expression {
+ public:
+  /// An empty expression, which can only be assigned to.
+  Expression() = default;
+
+  /// Takes nodes that are already a whole derivation; `ExpressionBuilder` makes and checks those.
+  Expression(const RuleTable& table, std::vector<Node> nodes)
+      : table_(&table), nodes_(std::move(nodes)) {}
+
+  /// The rules of its grammar.
+  [[nodiscard]] const RuleTable& table() const { return *table_; }
+  /// Whether it is an expression of that grammar.
+  [[nodiscard]] bool belongs_to(const RuleTable& table) const { return table_ == &table; }
+  /// All the nodes.
+  [[nodiscard]] Subtree nodes() const { return nodes_; }
+  /// The number of nodes.
+  [[nodiscard]] std::size_t size() const { return nodes_.size(); }
+  /// The node at a position.
+  const Node& operator[](std::size_t position) const { return nodes_[position]; }
+  /// The rule of the node at a position.
+  [[nodiscard]] const RuleInfo& rule(std::size_t position) const {
+    return table_->rules[nodes_[position].rule];
+  }
+  /// The subtree whose root is at a position.
+  [[nodiscard]] Subtree subtree(std::size_t position) const {
+    return nodes().subspan(position, nodes_[position].size);
+  }
+  /// The position of a node's child.
+  [[nodiscard]] std::size_t child(std::size_t position, std::size_t index) const {
+    for (++position; index > 0; --index) position += nodes_[position].size;
+    return position;
+  }
+
+  /// Makes room for `size` nodes, so that assignments up to that size allocate nothing.
+  void reserve(std::size_t size) { nodes_.reserve(size); }
+
+  /// Becomes `source` with the subtree at `position` replaced. The replacement must have the same
+  /// nonterminal and scope, and neither argument may refer to this object.
+  void assign_replacing(const Expression& source, std::size_t position, Subtree replacement) {
+    const std::size_t old_size = source[position].size;
+    const std::size_t growth = replacement.size() - old_size;  // wraps round when it shrinks
+    table_ = source.table_;
+    nodes_.resize(source.size() + growth);
+    Node* out = nodes_.data();
+    for (std::size_t i = 0; i < position; ++i, ++out) {
+      *out = source[i];
+      const bool is_ancestor = i + source[i].size > position;
+      out->size = static_cast<std::uint16_t>(source[i].size + (is_ancestor ? growth : 0));
+    }
+    out = std::copy(replacement.begin(), replacement.end(), out);
+    const Subtree rest = source.nodes().subspan(position + old_size);
+    std::copy(rest.begin(), rest.end(), out);
+  }
+
+  /// A hash that is the same on every platform.
+  [[nodiscard]] std::uint64_t hash() const {
+    std::uint64_t result = 0;
+    for (const Node& node : nodes_) {
+      result = std::rotl(result, 7) + (node.rule + 1U + node.payload * 601U) * 0x9e3779b97f4a7c15U;
+      result ^= result >> 29U;
+    }
+    return mix(result, nodes_.size());
+  }
+
+  friend bool operator==(const Expression& a, const Expression& b) {
+    return a.table_ == b.table_ && same_nodes(a.nodes_, b.nodes_);
+  }
+
+ private:
+  const RuleTable* table_ = nullptr;
+  std::vector<Node> nodes_;
+};
+
+/// Throws unless `expression` is of the grammar whose rules are `table`.
+inline void check_grammar(const Expression& expression, const RuleTable& table) {
+  if (!expression.belongs_to(table)) [[unlikely]] {
+    throw Error("the expression is empty, or belongs to another grammar");
+  }
+}
+
+}  // namespace mentalese
+
+template <>
+struct std::hash<mentalese::Expression> {
+  std::size_t operator()(const mentalese::Expression& expression) const {
+    return expression.hash();
+  }
+};

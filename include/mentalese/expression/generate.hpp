@@ -1,0 +1,203 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include <mentalese/expression/expression.hpp>
+#include <mentalese/grammar/growth.hpp>
+#include <mentalese/grammar/pcfg.hpp>
+#include <mentalese/support/random.hpp>
+
+namespace mentalese {
+
+/// The size cap that samplers use unless told otherwise.
+inline constexpr std::size_t default_size_cap = 64;
+/// The largest size cap. Whatever is generated under it can be parsed again.
+inline constexpr std::size_t max_size_cap = max_expression_depth;
+
+/// Throws unless `size_cap` is from 1 to `max_size_cap`.
+inline void check_size_cap(std::size_t size_cap) {
+  if (size_cap == 0 || size_cap > max_size_cap) {
+    throw Error("the size cap must be from 1 to ", max_size_cap, ", but is ", size_cap);
+  }
+}
+
+/// Draws expressions from a PCFG, and gives the probability of drawing one.
+class Generator {
+ public:
+  /// Prepares the tables that make a draw take constant time for each node.
+  Generator(Pcfg pcfg) : pcfg_(std::move(pcfg)) {
+    const RuleTable& table = pcfg_.table();
+    for (RuleId id = 0; id < table.rules.size(); ++id) rules_.push_back(expansion(table, id));
+    menus_.resize(table.nonterminals.size() * Scope::occupancies);
+    for (std::size_t i = 0; i < menus_.size(); ++i) {
+      menus_[i] = make_menu(i / Scope::occupancies, i % Scope::occupancies);
+    }
+    for (std::size_t k = 1; k < log_count_.size(); ++k)
+      log_count_[k] = std::log(static_cast<double>(k));
+  }
+  /// Uses the weights that the rules were declared with.
+  Generator(const RuleTable& table) : Generator(Pcfg(table)) {}
+
+  /// The grammar and its probabilities.
+  [[nodiscard]] const Pcfg& pcfg() const { return pcfg_; }
+
+  /// Draws a whole expression of at most `size_cap` nodes. Throws if many tries give none.
+  Expression operator()(Random& random, std::size_t size_cap = default_size_cap) const {
+    check_size_cap(size_cap);
+    const RuleTable& table = pcfg_.table();
+    std::vector<Node> buffer(size_cap);
+    for (int attempt = 0; attempt < 100'000; ++attempt) {
+      const Subtree drawn = grow(0, table.outer_scope, buffer, random);
+      if (!drawn.empty()) return {table, {drawn.begin(), drawn.end()}};
+    }
+    const std::string warning = analyse(pcfg_).warning;
+    throw Error("the grammar gave no expression of at most ", size_cap, " nodes in 100000 tries",
+                warning.empty() ? "" : ": ", warning);
+  }
+
+  /// Makes one try at drawing a subtree into `buffer`, and allocates nothing. The result is empty
+  /// if the subtree outgrew the buffer or `max_size_cap`, or if none exists in this scope.
+  Subtree grow(NonterminalId nonterminal, Scope scope, std::span<Node> buffer,
+               Random& random) const {
+    if (!pcfg_.can_expand(nonterminal, scope.occupancy())) return {};
+    const std::size_t room = std::min(buffer.size(), max_size_cap);
+    std::array<Hole, max_size_cap + max_arity> holes;  // uninitialised: this is the hot path
+    holes[0] = {nonterminal, scope};
+    std::size_t size = 0;
+    for (std::size_t open = 1; open > 0;) {
+      if (size + open > room) return {};
+      const Hole hole = holes[--open];
+      if (hole.scope.overflows()) return {};
+      const std::uint64_t bits = random();
+      const RuleId id = choose(hole, bits);
+      const Expansion& rule = rules_[id];
+      buffer[size] = {id, rule.arity, hole.scope, 0};
+      if (rule.kind == RuleKind::constant) [[unlikely]] {
+        buffer[size].set_number(pcfg_.table().rules[id].constant.sample(random));
+      } else if (const std::size_t choices = variables(rule, hole.scope); choices > 1) {
+        buffer[size].payload = random.below(choices);
+      }
+      ++size;
+      // Two children are pushed whatever the arity, because a branch on it is unpredictable.
+      for (std::size_t i = 0; i < 2 || i < rule.arity; ++i) {
+        holes[open + i] = {rule.reversed[i].nonterminal, hole.scope + rule.reversed[i].scope};
+      }
+      open += rule.arity;
+    }
+    arities_to_sizes(buffer.first(size));
+    return buffer.first(size);
+  }
+
+  /// The log probability that `grow` gives exactly these nodes, given room for them.
+  [[nodiscard]] double log_probability(Subtree nodes) const {
+    double sum = 0;
+    for (const Node& node : nodes) {
+      const Expansion& rule = rules_[node.rule];
+      sum += rule.log_probability[node.scope.occupancy()] - log_count_[variables(rule, node.scope)];
+      if (rule.kind == RuleKind::constant) [[unlikely]] {
+        sum += pcfg_.table().rules[node.rule].constant.log_probability(node.number());
+      }
+    }
+    return sum;
+  }
+
+ private:
+  struct Hole {
+    std::uint32_t nonterminal;
+    Scope scope;
+  };
+
+  struct Expansion {
+    RuleKind kind;
+    std::uint8_t variable_type;
+    std::uint16_t arity;
+    std::array<Hole, max_arity> reversed{};
+    std::array<double, Scope::occupancies> log_probability{};
+  };
+
+  // One column of Walker's alias method: the first rule below the threshold, else the second.
+  struct Column {
+    std::uint64_t threshold;
+    std::array<RuleId, 2> rules;
+  };
+
+  struct Menu {
+    std::uint32_t first = 0;
+    std::uint32_t count = 0;
+  };
+
+  static std::size_t variables(const Expansion& rule, Scope scope) {
+    return scope.count(rule.variable_type) * (rule.kind == RuleKind::variable ? 1U : 0U);
+  }
+
+  [[nodiscard]] RuleId choose(Hole hole, std::uint64_t bits) const {
+    const Menu menu = menus_[hole.nonterminal * Scope::occupancies + hole.scope.occupancy()];
+    const auto scaled = pcg_extras::pcg128_t{bits} * menu.count;
+    const Column& column = columns_[menu.first + static_cast<std::size_t>(scaled >> 64U)];
+    return column.rules[static_cast<std::uint64_t>(scaled) < column.threshold ? 0 : 1];
+  }
+
+  // While a subtree grows, each node's size holds its arity.
+  static void arities_to_sizes(std::span<Node> nodes) {
+    std::array<std::uint16_t, max_size_cap + 1> starts;  // of the subtrees to the right
+    std::size_t top = 0;
+    starts[0] = static_cast<std::uint16_t>(nodes.size());
+    for (std::size_t i = nodes.size(); i-- > 0;) {
+      top -= nodes[i].size;
+      nodes[i].size = static_cast<std::uint16_t>(starts[top] - i);
+      starts[++top] = static_cast<std::uint16_t>(i);
+    }
+  }
+
+  [[nodiscard]] Expansion expansion(const RuleTable& table, RuleId id) const {
+    const RuleInfo& info = table.rules[id];
+    Expansion rule{info.kind, static_cast<std::uint8_t>(table.variable_type(id)),
+                   static_cast<std::uint16_t>(info.arity)};
+    for (std::size_t i = 0; i < info.arity; ++i) {
+      rule.reversed[info.arity - 1 - i] = {info.children()[i].nonterminal,
+                                           info.children()[i].binds};
+    }
+    for (std::size_t i = 0; i < Scope::occupancies; ++i) {
+      rule.log_probability[i] = std::log(pcfg_.probability(id, i));
+    }
+    return rule;
+  }
+
+  Menu make_menu(std::size_t nonterminal, std::size_t occupancy) {
+    std::vector<std::pair<double, RuleId>> shares;
+    for (RuleId id = 0; id < rules_.size(); ++id) {
+      const double probability = pcfg_.probability(id, occupancy);
+      if (pcfg_.table().rules[id].nonterminal == nonterminal && probability > 0) {
+        shares.emplace_back(probability, id);
+      }
+    }
+    const Menu menu{static_cast<std::uint32_t>(columns_.size()),
+                    static_cast<std::uint32_t>(shares.size())};
+    for (auto& share : shares) share.first *= menu.count;
+    while (!shares.empty()) {
+      const auto [poorest, richest] = std::minmax_element(shares.begin(), shares.end());
+      const double share = std::clamp(poorest->first, 0.0, 1 - 0x1.0p-53);
+      columns_.push_back(
+          {static_cast<std::uint64_t>(share * 0x1.0p64), {poorest->second, richest->second}});
+      richest->first -= 1 - share;
+      shares.erase(poorest);
+    }
+    return menu;
+  }
+
+  Pcfg pcfg_;
+  std::vector<Expansion> rules_;
+  std::vector<Menu> menus_;  // by nonterminal, then occupancy
+  std::vector<Column> columns_;
+  std::array<double, Scope::max_variables + 1> log_count_{};
+};
+
+}  // namespace mentalese
