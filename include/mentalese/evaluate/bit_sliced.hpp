@@ -1,0 +1,118 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+#include <mentalese/evaluate/evaluate.hpp>
+#include <mentalese/evaluate/slice_run.hpp>
+#include <mentalese/evaluate/slice_tables.hpp>
+#include <mentalese/support/bits.hpp>
+
+namespace mentalese {
+
+/// A grammar whose expressions say yes or no.
+template <class G>
+concept BooleanGrammar = Grammar<G> && std::same_as < output_t<G>,
+bool > ;
+
+/// Writes into a `Bits` what an expression says of each input of a fixed list.
+template <class C>
+concept Classifier = std::copyable<C> && std::invocable<const C&, const Expression&, Bits&>;
+
+/// Any classifier, for code that chooses a grammar at run time. It costs one indirect call a list.
+using AnyClassifier = std::function<void(const Expression&, Bits&)>;
+
+/// Evaluates an expression on a whole list of inputs at once, 128 to a machine instruction.
+///
+/// It gives what `evaluate` gives, with "no" for a run that fails. It calls the grammar's
+/// primitives ahead of time on every argument that they could meet. Expressions with a rule that
+/// cannot be sliced are evaluated one input at a time. Copies share their tables, and any number of
+/// threads may use one object.
+template <BooleanGrammar G, class Input>
+class BitSliced {
+ public:
+  /// Keeps the inputs, and fills the tables for them.
+  explicit BitSliced(std::vector<Input> inputs) {
+    auto state = std::make_shared<State>(State{std::move(inputs)});
+    for (std::size_t first = 0; first < state->inputs.size(); first += detail::block_size) {
+      std::vector<detail::Cell> cells;
+      for (std::size_t i = first; i < std::min(first + detail::block_size, state->inputs.size());
+           ++i) {
+        cells.push_back(std::make_shared<const Input>(state->inputs[i]));
+      }
+      const auto& tables = state->blocks.emplace_back(
+          detail::Tabulator(rule_table<G>, detail::slice_plan<G, Input>, std::move(cells)).tables);
+      for (std::size_t rule = 0; rule < tables.sliced.size(); ++rule) {
+        if (!tables.sliced[rule]) state->has_plain_rules = state->is_plain[rule] = true;
+      }
+    }
+    state_ = std::move(state);
+  }
+
+  /// The number of inputs.
+  [[nodiscard]] std::size_t size() const { return state_->inputs.size(); }
+
+  /// Whether the expression takes the fast path.
+  [[nodiscard]] bool slices(const Expression& expression) const {
+    return !state_->has_plain_rules ||
+           std::none_of(expression.nodes().begin(), expression.nodes().end(),
+                        [&](const Node& node) { return state_->is_plain[node.rule]; });
+  }
+
+  /// Writes the extension, reusing its storage.
+  void operator()(const Expression& expression, Bits& extension) const {
+    check_grammar(expression, rule_table<G>);
+    if (extension.size() != size()) extension = Bits(size());
+    if (!slices(expression)) [[unlikely]] {
+      return one_at_a_time(expression, extension);
+    }
+    std::uint64_t* word = extension.words().data();
+    for (const detail::SliceTables& block : state_->blocks) {
+      detail::SliceRun<G, Input> run(block);
+      const detail::Mask mask = run.truth(expression.nodes().data()) & block.inputs;
+      *word++ = mask[0];
+      *word++ = mask[1];
+    }
+  }
+
+  /// The extension.
+  Bits operator()(const Expression& expression) const {
+    Bits extension;
+    (*this)(expression, extension);
+    return extension;
+  }
+
+ private:
+  struct State {
+    std::vector<Input> inputs;
+    std::vector<detail::SliceTables> blocks{};
+    std::array<bool, detail::rule_count<G>> is_plain{};
+    bool has_plain_rules = false;
+  };
+
+  [[gnu::cold]] void one_at_a_time(const Expression& expression, Bits& extension) const {
+    for (std::size_t i = 0; i < size(); ++i) {
+      extension.set(
+          i, std::optional<bool>(evaluate<G>(expression, state_->inputs[i])).value_or(false));
+    }
+  }
+
+  std::shared_ptr<const State> state_;
+};
+
+/// Makes a `BitSliced`, deducing the type of the inputs.
+template <BooleanGrammar G, class Input>
+BitSliced<G, Input> bit_sliced(std::vector<Input> inputs) {
+  return BitSliced<G, Input>(std::move(inputs));
+}
+
+}  // namespace mentalese

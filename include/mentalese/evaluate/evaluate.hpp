@@ -1,0 +1,75 @@
+#pragma once
+
+#include <optional>
+#include <utility>
+
+#include <mentalese/evaluate/execution.hpp>
+#include <mentalese/evaluate/interpreter.hpp>
+#include <mentalese/expression/expression.hpp>
+#include <mentalese/grammar/compile.hpp>
+
+namespace mentalese {
+
+/// The input of a grammar that has no `input<>` rule.
+struct NoInput {};
+
+/// The type of the values of a grammar's expressions.
+template <Grammar G>
+using output_t = value_t<typename G::start>;
+
+namespace detail {
+
+template <class A>
+using is_service = mp::mp_bool<Argument<A>::role == Role::service>;
+
+template <class R>
+using can_stop =
+    mp::mp_bool<can_fail<R> || mp::mp_any_of<typename R::arguments, is_service>::value>;
+
+template <class G, class Place, class Input, class... Services>
+std::optional<output_t<G>> execute_at(Place root, const Input& input, Execution& execution,
+                                      Services&... services) {
+  try {
+    const Interpreter<G, Input, Execution, Services...> interpreter(input, execution, services...);
+    auto result = interpreter.template value<typename G::start>(root, {});
+    if (!execution.stopped()) return result;
+  } catch (const Abandoned&) {
+    execution.stop();
+  }
+  return std::nullopt;
+}
+
+template <class G, class Place, class Input>
+auto evaluate_at(Place root, const Input& input) {
+  if constexpr (is_broken<G>) {
+    return output_t<G>{};
+  } else if constexpr (mp::mp_any_of<rules_t<G>, can_stop>::value) {
+    Execution execution;
+    return execute_at<G>(root, input, execution);
+  } else {
+    return Interpreter<G, Input>(input).template value<typename G::start>(root, {});
+  }
+}
+
+}  // namespace detail
+
+/// The value of an expression on one input. Children are evaluated left to right. If some
+/// primitive of the grammar can fail, the result is a `std::optional`.
+template <Grammar G, class Input = NoInput>
+auto evaluate(const Expression& expression, const Input& input = {}) {
+  check_grammar(expression, rule_table<G>);
+  return detail::evaluate_at<G>(detail::Cursor{expression.nodes().data()}, input);
+}
+
+/// Evaluates within the budget of `execution`, which afterwards says why there is no value, if
+/// there is none. A rule that takes `service<T>` gets the first of `services` that is a `T`.
+/// The value types of the grammar must be default-constructible.
+template <Grammar G, class Input, class... Services>
+std::optional<output_t<G>> execute(const Expression& expression, const Input& input,
+                                   Execution& execution, Services&... services) {
+  check_grammar(expression, rule_table<G>);
+  return detail::execute_at<G>(detail::Cursor{expression.nodes().data()}, input, execution,
+                               services...);
+}
+
+}  // namespace mentalese

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <cstddef>
+
+namespace mentalese {
+namespace detail {
+
+// Thrown out of a primitive that keeps calling a child after the run has stopped.
+struct Abandoned {};
+
+}  // namespace detail
+
+/// The state of one run of a program that may fail or run away. Primitives reach it as
+/// `service<Execution>`.
+///
+/// Once a run has stopped, no further primitive is called. One that is already running gets a
+/// value-initialised result from any lazy child, and what it returns is discarded.
+class Execution {
+ public:
+  /// Whether the run may go on, and if not, why.
+  enum class Status { running, failed, out_of_steps, too_deep };
+
+  /// The budget of a run unless told otherwise.
+  static constexpr std::size_t default_steps = 1'000'000;
+
+  /// Allows `steps` evaluations of a node.
+  explicit Execution(std::size_t steps = default_steps) : steps_left_(steps) {}
+
+  /// Whether the run may go on, and if not, why.
+  [[nodiscard]] Status status() const { return status_; }
+  /// Whether the run has stopped without a value.
+  [[nodiscard]] bool stopped() const { return status_ != Status::running; }
+
+  /// Stops the run. The first reason given is kept.
+  void stop(Status reason = Status::failed) {
+    if (!stopped()) status_ = reason;
+  }
+
+  /// Spends one step, and says whether the run may go on. The evaluator calls it for each node.
+  bool step() {
+    if (steps_left_ == 0) stop(Status::out_of_steps);
+    if (!stopped()) [[likely]] {
+      --steps_left_;
+      return true;
+    }
+    if (++steps_after_stop_ > 10'000) throw detail::Abandoned{};
+    return false;
+  }
+
+ private:
+  std::size_t steps_left_;
+  std::size_t steps_after_stop_ = 0;
+  Status status_ = Status::running;
+};
+
+}  // namespace mentalese

@@ -1,0 +1,212 @@
+#pragma once
+
+// The single-input evaluator. It is instantiated for each grammar, with every primitive inlined.
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <span>
+#include <tuple>
+#include <type_traits>
+#include <utility>
+
+#include <mentalese/evaluate/dispatch.hpp>
+#include <mentalese/evaluate/execution.hpp>
+#include <mentalese/expression/expression.hpp>
+#include <mentalese/grammar/compile.hpp>
+
+namespace mentalese::detail {
+
+// A place in an expression that is known at run time. `FixedCursor` is its compile-time twin.
+struct Cursor {
+  const Node* at;
+
+  [[nodiscard]] const Node& node() const { return *at; }
+
+  template <std::size_t Index>
+  [[nodiscard]] Cursor child() const {
+    const Node* next = at + 1;
+    for (std::size_t i = 0; i < Index; ++i) next += next->size;
+    return {next};
+  }
+
+  template <class Result, class Rules, class Visit>
+  [[gnu::always_inline]] Result visit(const Visit& visit) const {
+    return dispatch<Result>(Rules{}, at->rule, visit);
+  }
+};
+
+// Bindings live on the stack, in a list for each type, so a lazy child keeps those of its own
+// place wherever it is called.
+struct Binding {
+  const void* value;
+  const Binding* outer;
+};
+
+template <class R>
+inline constexpr bool can_fail =
+    signals_failure<returned_t<R, typename R::function_type>, result_t<typename R::result>>;
+
+// Calls a function with arguments evaluated left to right, which braces promise and calls do not.
+template <class Result>
+struct OrderedCall {
+  template <class Function, class... Arguments>
+  [[gnu::always_inline]] explicit OrderedCall(const Function& function, Arguments&&... arguments)
+      : result(function(std::forward<Arguments>(arguments)...)) {}
+
+  Result result;
+};
+
+// With no services nothing can fail or be cut short, and nothing is checked. Otherwise the first
+// service is the `Execution`.
+template <class G, class Input, class... Services>
+class Interpreter {
+ public:
+  using Environment = std::array<const Binding*, table_storage<G>.variable_types>;
+
+  explicit Interpreter(const Input& input, Services&... services)
+      : input_(input), services_(services...) {}
+
+  template <class N, class Place, class... Parameters>
+  result_t<N> value(Place place, const Environment& environment,
+                    const Parameters&... parameters) const {
+    if constexpr (checked) {
+      if (!execution().step()) return {};
+    }
+    return place.template visit<result_t<N>, rules_of_t<G, N>>([&](auto rule) -> result_t<N> {
+      return this->template expand<N, rule()>(place, environment, parameters...);
+    });
+  }
+
+ private:
+  static constexpr bool checked = sizeof...(Services) > 0;
+
+  template <class N>
+  static constexpr std::size_t type_of = table_storage<G>.nonterminals[id_of<G, N>].variable_type;
+
+  [[nodiscard]] Execution& execution() const { return std::get<0>(services_); }
+
+  template <class N, std::size_t Index, class Place, class... Parameters>
+  result_t<N> expand(Place place, const Environment& environment,
+                     const Parameters&... parameters) const {
+    using R = rule_t<G, Index>;
+    if constexpr (R::kind == RuleKind::constant) {
+      return static_cast<result_t<N>>(place.node().number());
+    } else if constexpr (R::kind == RuleKind::variable && !is_prebound<R>) {
+      return look_up<N>(place.node(), environment, parameters...);
+    } else {
+      if constexpr (R::kind == RuleKind::variable) {
+        if (place.node().payload > 0) return look_up<N>(place.node(), environment, parameters...);
+      }
+      using Arguments = typename R::arguments;
+      return call<N, Index>(Arguments{}, std::make_index_sequence<mp::mp_size<Arguments>::value>{},
+                            place, environment, parameters...);
+    }
+  }
+
+  template <class N, class... Parameters>
+  static result_t<N> look_up(const Node& node, const Environment& environment,
+                             const Parameters&... parameters) {
+    const Binding* binding = environment[type_of<N>];
+    for (std::size_t depth = node.scope.count(type_of<N>) - 1; depth > node.payload; --depth) {
+      binding = binding->outer;
+    }
+    const auto& bound = *static_cast<const value_t<N>*>(binding->value);
+    if constexpr (is_function<N>) {
+      return bound(parameters...);
+    } else {
+      return bound;
+    }
+  }
+
+  template <class N, std::size_t Index, class... Arguments, std::size_t... Position, class Place,
+            class... Parameters>
+  result_t<N> call(TypeList<Arguments...> /*arguments*/, std::index_sequence<Position...> /*order*/,
+                   [[maybe_unused]] Place place, [[maybe_unused]] const Environment& environment,
+                   const Parameters&... parameters) const {
+    const auto primitive = [&](auto&&... values) -> result_t<N> {
+      if constexpr (checked) {
+        if (execution().stopped()) return {};
+      }
+      auto returned =
+          rule_at<G, Index>.function(std::forward<decltype(values)>(values)..., parameters...);
+      if constexpr (can_fail<rule_t<G, Index>>) {
+        if (returned) return static_cast<result_t<N>>(*std::move(returned));
+        execution().stop();
+        return {};
+      } else {
+        return static_cast<result_t<N>>(std::move(returned));
+      }
+    };
+    return OrderedCall<result_t<N>>{
+        primitive,
+        argument<Arguments, children_before<Arguments...>(Position)>(place, environment)...}
+        .result;
+  }
+
+  template <class... Arguments>
+  static constexpr std::size_t children_before(std::size_t position) {
+    const std::array is_child{Argument<Arguments>::is_child...};
+    return static_cast<std::size_t>(std::count(is_child.data(), is_child.data() + position, true));
+  }
+
+  template <class A, std::size_t ChildIndex, class Place>
+  decltype(auto) argument(Place place, const Environment& environment) const {
+    using Traits = Argument<A>;
+    using Subject = typename Traits::subject;
+    if constexpr (Traits::role == Role::input) {
+      static_assert(std::is_convertible_v<const Input&, typename Traits::passed>,
+                    "the input does not have the type that this grammar's input<> names");
+      return static_cast<const Input&>(input_);
+    } else if constexpr (Traits::role == Role::service) {
+      constexpr std::size_t found = mp::mp_find<
+          TypeList<mp::mp_bool<std::is_convertible_v<Services&, typename Traits::passed>>...>,
+          mp::mp_true>::value;
+      static_assert(found < sizeof...(Services),
+                    "a rule takes a service<> that was not given: pass it to execute()");
+      return static_cast<typename Traits::passed>(std::get<found>(services_));
+    } else if constexpr (Traits::role == Role::each) {
+      return terminals<Subject>(terminals_of_t<G, Subject>{});
+    } else if constexpr (Traits::role == Role::eager) {
+      return value<Subject>(place.template child<ChildIndex>(), environment);
+    } else if constexpr (Traits::role == Role::bind) {
+      return body<Subject, typename Traits::bound>(place.template child<ChildIndex>(), environment);
+    } else {
+      return deferred<Subject>(parameters_t<Subject>{}, place.template child<ChildIndex>(),
+                               environment);
+    }
+  }
+
+  template <class N, class... Parameters, class Place>
+  auto deferred(TypeList<Parameters...> /*parameters*/, Place place,
+                const Environment& environment) const {
+    return [this, place, &environment](const value_t<Parameters>&... parameters) -> result_t<N> {
+      return this->template value<N>(place, environment, parameters...);
+    };
+  }
+
+  template <class N, class Variable, class Place>
+  auto body(Place place, const Environment& environment) const {
+    return [this, place, &environment](const value_t<Variable>& bound) -> result_t<N> {
+      const Binding binding{&bound, environment[type_of<Variable>]};
+      Environment inner = environment;
+      inner[type_of<Variable>] = &binding;
+      return this->template value<N>(place, inner);
+    };
+  }
+
+  template <class N, std::size_t... Index>
+  static std::array<value_t<N>, sizeof...(Index)> terminals(
+      std::index_sequence<Index...> /*rules*/) {
+    if constexpr (is_function<N>) {
+      return {value_t<N>(rule_at<G, Index>.function)...};
+    } else {
+      return {static_cast<value_t<N>>(rule_at<G, Index>.function())...};
+    }
+  }
+
+  const Input& input_;
+  std::tuple<Services&...> services_;
+};
+
+}  // namespace mentalese::detail

@@ -1,0 +1,280 @@
+#pragma once
+
+// One evaluation of an expression on one block of inputs.
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cstddef>
+#include <cstdint>
+#include <utility>
+
+#include <mentalese/evaluate/dispatch.hpp>
+#include <mentalese/evaluate/slice_plan.hpp>
+#include <mentalese/evaluate/slice_tables.hpp>
+#include <mentalese/expression/expression.hpp>
+#include <mentalese/support/error.hpp>
+
+namespace mentalese::detail {
+
+// Expands a Boolean function over masks, one argument at a time. The calls have constant
+// arguments, so the compiler folds them away and `and` becomes one instruction.
+template <class Function, std::size_t Arity, class... Known>
+[[gnu::always_inline]] inline Mask expand_over_masks(const Function& function,
+                                                     const std::array<Mask, Arity>& masks,
+                                                     Known... known) {
+  if constexpr (sizeof...(Known) == Arity) {
+    return function(known...) ? ~Mask{} : Mask{};
+  } else {
+    const Mask mask = masks[sizeof...(Known)];
+    return (mask & expand_over_masks(function, masks, known..., true)) |
+           (~mask & expand_over_masks(function, masks, known..., false));
+  }
+}
+
+template <class A>
+constexpr auto as_argument(bool value) {
+  if constexpr (Argument<A>::role == Role::lazy) {
+    return [value] { return value; };
+  } else {
+    return value;
+  }
+}
+
+// Applies a quantifier, given `passes(binding)`. Counts are kept in binary, a mask for each digit.
+template <class Passes>
+Mask quantify(const Domain& domain, const Passes& passes) {
+  Mask result{};
+  if (domain.shortcut != Domain::Shortcut::none) {
+    const Mask flip = domain.shortcut == Domain::Shortcut::all ? ~Mask{} : Mask{};
+    for (const auto& member : domain.members)
+      result |= (passes(member.binding) ^ flip) & member.present;
+    return result ^ flip;
+  }
+  std::array<Mask, 32> digits;
+  const auto width = static_cast<std::size_t>(std::bit_width(domain.members.size()));
+  for (std::size_t digit = 0; digit < width; ++digit) digits[digit] = Mask{};
+  for (const auto& member : domain.members) {
+    Mask carry = passes(member.binding) & member.present;
+    for (std::size_t digit = 0; digit < width; ++digit) {
+      digits[digit] ^= carry;
+      carry &= ~digits[digit];
+    }
+  }
+  for (std::size_t count = 0; count < domain.answers.size(); ++count) {
+    Mask matching = domain.answers[count].holds;
+    for (std::size_t digit = 0; digit < width; ++digit) {
+      matching &= digits[digit] ^ (((count >> digit) & 1U) - 1U);
+    }
+    result |= matching;
+  }
+  return result;
+}
+
+// Nested quantifiers take exponential time, so there is a limit to the bodies evaluated.
+inline constexpr std::size_t max_quantifier_work = 50'000'000;
+
+template <class G, class Input>
+class SliceRun {
+ public:
+  explicit SliceRun(const SliceTables& tables) : tables_(tables) {
+    mp::mp_for_each<mp::mp_iota_c<rule_count<G>>>([&](auto id) {
+      if constexpr (is_prebound<rule_t<G, id()>>)
+        slots_[ops[id()].type][0].binding = tables.first[id()];
+    });
+  }
+
+  // Literals, which are most nodes, are handled in the caller without a call.
+  [[gnu::always_inline]] Mask truth(const Node* node) {
+    node = skip_units(node);
+    if constexpr (uses(Slicing::application)) {
+      if (ops[node->rule].slicing == Slicing::application) {
+        const Node* function = node + 1;
+        return predicate(function, combination(node, 1, function + function->size));
+      }
+    }
+    return compound(node);
+  }
+
+ private:
+  static constexpr const auto& plan = slice_plan<G, Input>;
+  static constexpr const auto& rules = table_storage<G>.rules;
+
+  struct Op {
+    Slicing slicing;
+    std::uint8_t arity;
+    std::uint8_t type;  // of the variable that the rule reads or binds
+  };
+
+  static constexpr auto ops = [] {
+    std::array<Op, rule_count<G>> all{};
+    for (std::size_t id = 0; id < all.size(); ++id) {
+      NonterminalId variable = rules[id].nonterminal;
+      for (const Child& child : rules[id].children()) {
+        if (child.is_binder()) variable = child.bound;
+      }
+      all[id] = {plan[id].slicing, static_cast<std::uint8_t>(rules[id].arity),
+                 static_cast<std::uint8_t>(table_storage<G>.nonterminals[variable].variable_type)};
+    }
+    return all;
+  }();
+
+  static constexpr auto flag(Slicing slicing) {
+    std::array<bool, rule_count<G>> flags{};
+    for (std::size_t id = 0; id < flags.size(); ++id) flags[id] = plan[id].slicing == slicing;
+    return flags;
+  }
+
+  static constexpr bool uses(Slicing slicing) { return flag(slicing) != decltype(flag(slicing)){}; }
+
+  struct Slot {
+    Mask mask;
+    std::uint32_t binding;
+    bool was_read;
+  };
+
+  static const Node* skip_units(const Node* node) {
+    if constexpr (uses(Slicing::unit)) {
+      while (ops[node->rule].slicing == Slicing::unit) ++node;
+    }
+    return node;
+  }
+
+  const Slot& read(const Node* variable) {
+    Slot& slot = slots_[ops[variable->rule].type][variable->payload];
+    slot.was_read = true;
+    return slot;
+  }
+
+  Slot& new_slot(const Node* binder) {
+    const std::size_t type = ops[binder->rule].type;
+    return slots_[type][binder->scope.count(type)];
+  }
+
+  [[nodiscard]] Mask entry(std::size_t index) const { return tables_.entries[index].mask; }
+
+  [[gnu::always_inline]] std::uint32_t column(const Node* node) {
+    if (ops[node->rule].slicing == Slicing::variable) return read(node).binding;
+    return tables_.first[node->rule] + (node->size == 1 ? 0 : operand_combination(node));
+  }
+
+  // Numbers the columns of a node's children from the one given, the last varying fastest.
+  [[gnu::always_inline]] std::uint32_t combination(const Node* node, std::size_t index,
+                                                   const Node* child) {
+    std::uint32_t number = index < ops[node->rule].arity ? column(child) : 0;
+    while (++index < ops[node->rule].arity) {
+      child += child->size;
+      number = number * tables_.columns[rules[child->rule].nonterminal] + column(child);
+    }
+    return number;
+  }
+
+  std::uint32_t operand_combination(const Node* node) { return combination(node, 0, node + 1); }
+
+  [[gnu::always_inline]] Mask predicate(const Node* node, std::uint32_t arguments) {
+    node = skip_units(node);
+    if (ops[node->rule].slicing == Slicing::test && node->size == 1) [[likely]] {
+      return entry(tables_.first[node->rule] + arguments);
+    }
+    return compound_predicate(node, arguments);
+  }
+
+  Mask compound_predicate(const Node* node, std::uint32_t arguments) {
+    if (ops[node->rule].slicing == Slicing::variable) return entry(read(node).binding + arguments);
+    if (ops[node->rule].slicing == Slicing::lambda) {
+      new_slot(node).binding = arguments;
+      return truth(node + 1);
+    }
+    std::uint32_t stride = 1;
+    for (std::size_t i = 0, children = 0; i < plan[node->rule].operand_count; ++i) {
+      const NonterminalId operand = plan[node->rule].operands[i];
+      if (operand != input_operand && ++children > ops[node->rule].arity)
+        stride *= tables_.columns[operand];
+    }
+    return entry(tables_.first[node->rule] + operand_combination(node) * stride + arguments);
+  }
+
+  Mask compound(const Node* node) {
+    const Slicing slicing = ops[node->rule].slicing;
+    if constexpr (uses(Slicing::connective)) {
+      if (slicing == Slicing::connective) {
+        return dispatch<Mask>(flagged_t<flag(Slicing::connective)>{}, node->rule,
+                              [&](auto id) -> Mask {
+                                return this->template connective<id()>(
+                                    typename rule_t<G, id()>::arguments{}, node + 1);
+                              });
+      }
+    }
+    if constexpr (uses(Slicing::quantifier)) {
+      if (slicing == Slicing::quantifier) return quantifier(node);
+    }
+    if constexpr (uses(Slicing::let)) {
+      if (slicing == Slicing::let) return let(node);
+      if (slicing == Slicing::variable) return read(node).mask;
+    }
+    return entry(tables_.first[node->rule] + combination(node, 0, node + 1));
+  }
+
+  template <std::size_t Id, class... Arguments>
+  Mask connective(TypeList<Arguments...> /*arguments*/, const Node* child) {
+    std::array<Mask, sizeof...(Arguments)> masks;
+    for (Mask& mask : masks) {
+      mask = truth(child);
+      child += child->size;
+    }
+    const auto function = [](auto... values) {
+      return static_cast<bool>(rule_at<G, Id>.function(as_argument<Arguments>(values)...));
+    };
+    return expand_over_masks(function, masks);
+  }
+
+  Mask let(const Node* node) {
+    const Node* value = node + 1;
+    if (plan[node->rule].binds_truth) {
+      const Mask mask = truth(value);
+      new_slot(node).mask = mask;
+    } else {
+      const std::uint32_t binding = column(value);
+      new_slot(node).binding = binding;
+    }
+    return truth(value + value->size);
+  }
+
+  [[gnu::noinline]] Mask quantifier(const Node* node) {
+    const Node* test = node + 1;
+    const std::uint32_t set = ops[node->rule].arity == 2 ? column(test + test->size) : 0;
+    const Domain& domain = tables_.domains[tables_.first[node->rule] + set];
+    if (rules[node->rule].child_storage[0].is_binder()) return quantify_body(domain, node);
+    test = skip_units(test);
+    if (ops[test->rule].slicing == Slicing::lambda) return quantify_body(domain, test);
+    return quantify(domain, [&](std::uint32_t member) { return predicate(test, member); });
+  }
+
+  Mask quantify_body(const Domain& domain, const Node* binder) {
+    work_ += domain.members.size();
+    if (work_ > max_quantifier_work) [[unlikely]] {
+      throw Error("the expression nests too many quantifiers: it needs more than the limit of ",
+                  max_quantifier_work, " evaluations of their bodies");
+    }
+    Slot& slot = new_slot(binder);
+    slot.was_read = true;
+    Mask body{};
+    // Nothing short-circuits, so a body that ignored its variable once always will.
+    return quantify(domain, [&](std::uint32_t member) {
+      if (std::exchange(slot.was_read, false)) {
+        slot.binding = member;
+        body = truth(binder + 1);
+      }
+      return body;
+    });
+  }
+
+  const SliceTables& tables_;
+  std::size_t work_ = 0;
+  // By type, then depth. Left uninitialised: a binder writes a slot before any variable reads it.
+  std::array<std::array<Slot, Scope::max_variables + 1>,
+             std::max<std::size_t>(1, table_storage<G>.variable_types)>
+      slots_;
+};
+
+}  // namespace mentalese::detail
