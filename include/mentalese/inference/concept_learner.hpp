@@ -1,0 +1,41 @@
+#pragma once
+
+// The stock parts put together: a learner of yes/no concepts, for any Boolean grammar.
+
+#include <cstddef>
+#include <utility>
+
+#include <mentalese/grammar/growth.hpp>
+#include <mentalese/inference/chain.hpp>
+#include <mentalese/inference/regenerate.hpp>
+#include <mentalese/model/label_noise.hpp>
+#include <mentalese/model/priors.hpp>
+
+namespace mentalese {
+
+/// A learner with a tempered Dirichlet-multinomial prior and a label-noise likelihood.
+struct ConceptLearner {
+  LabelNoise noise{};
+  double temperature = 1;
+  /// The Dirichlet parameter of every rule.
+  double dirichlet = 1;
+  /// Larger expressions have probability zero.
+  std::size_t size_cap = default_size_cap;
+
+  /// Its prior over the expressions of a grammar.
+  [[nodiscard]] Tempered<DirichletPrior> prior(const RuleTable& table) const {
+    return {DirichletPrior(table, dirichlet), temperature};
+  }
+
+  /// A chain over its posterior after `sets_seen` sets.
+  template <Classifier C>
+  [[nodiscard]] auto chain(const RuleTable& table, C classifier, const Labels& labels,
+                           std::size_t sets_seen, Random random) const {
+    // With equal weights most draws from a rich grammar would run into the cap, and be wasted.
+    constexpr double discount = 0.8;
+    return Chain{Regenerate(discounted(table, discount), size_cap), prior(table),
+                 LabelLikelihood(std::move(classifier), labels, noise, sets_seen), random};
+  }
+};
+
+}  // namespace mentalese

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <concepts>
+#include <optional>
+
+#include <mentalese/support/random.hpp>
+
+namespace mentalese {
+
+/// The type of hypothesis that a proposal moves between.
+template <class P>
+using hypothesis_t = typename P::hypothesis_type;
+
+/// A random move between hypotheses. `proposal(current, candidate, random)` overwrites `candidate`
+/// and returns log q(current | candidate) - log q(candidate | current). It returns nothing if it
+/// failed or changed nothing; the chain then stays where it is for that step. It must not try
+/// again.
+template <class P>
+concept Proposal = requires(P& proposal, const hypothesis_t<P>& current, hypothesis_t<P>& candidate,
+                            Random& random) {
+  { proposal(current, candidate, random) } -> std::convertible_to<std::optional<double>>;
+};
+
+/// A proposal that can also `draw` a hypothesis for a chain to start from.
+template <class P>
+concept StartingProposal = Proposal<P> && requires(P& proposal, Random& random) {
+  { proposal.draw(random) } -> std::convertible_to<hypothesis_t<P>>;
+};
+
+}  // namespace mentalese

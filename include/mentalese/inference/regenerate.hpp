@@ -1,0 +1,63 @@
+#pragma once
+
+#include <cmath>
+#include <cstddef>
+#include <optional>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include <mentalese/expression/expression.hpp>
+#include <mentalese/expression/generate.hpp>
+#include <mentalese/inference/proposal.hpp>
+
+namespace mentalese {
+
+/// Picks a node uniformly, and draws its subtree afresh in that node's scope. The size cap is part
+/// of the target distribution: a draw over it is a rejection.
+class Regenerate {
+ public:
+  /// What it moves between.
+  using hypothesis_type = Expression;
+
+  /// Draws from `pcfg`, or from a rule table's declared weights. They need not be the prior's.
+  explicit Regenerate(Pcfg pcfg, std::size_t size_cap = default_size_cap)
+      : generator_(std::move(pcfg)) {
+    check_size_cap(size_cap);
+    buffer_.resize(size_cap);
+    for (std::size_t size = 0; size <= size_cap; ++size) {
+      log_size_.push_back(std::log(static_cast<double>(size)));
+    }
+  }
+
+  /// A whole expression within the cap.
+  Expression draw(Random& random) const { return generator_(random, buffer_.size()); }
+
+  /// Proposes, as `Proposal` describes.
+  std::optional<double> operator()(const Expression& current, Expression& candidate,
+                                   Random& random) {
+    const std::size_t size_cap = buffer_.size();
+    check_grammar(current, generator_.pcfg().table());
+    if (current.size() > size_cap) [[unlikely]] {
+      throw Error("the chain is at an expression of ", current.size(),
+                  " nodes, which is over the size cap of ", size_cap);
+    }
+    const std::size_t position = random.below(current.size());
+    const Subtree old = current.subtree(position);
+    const Subtree fresh =
+        generator_.grow(current.rule(position).nonterminal, old.front().scope,
+                        std::span(buffer_).first(size_cap - current.size() + old.size()), random);
+    if (fresh.empty() || same_nodes(old, fresh)) return std::nullopt;
+    candidate.reserve(size_cap);
+    candidate.assign_replacing(current, position, fresh);
+    return generator_.log_probability(old) - generator_.log_probability(fresh) +
+           log_size_[current.size()] - log_size_[candidate.size()];
+  }
+
+ private:
+  Generator generator_;
+  std::vector<Node> buffer_;
+  std::vector<double> log_size_;
+};
+
+}  // namespace mentalese

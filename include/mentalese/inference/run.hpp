@@ -1,0 +1,67 @@
+#pragma once
+
+// Running a sampler until a budget is spent.
+
+#include <algorithm>
+#include <chrono>
+#include <concepts>
+#include <cstddef>
+#include <limits>
+#include <stop_token>
+#include <utility>
+
+#include <mentalese/inference/chain.hpp>
+#include <mentalese/inference/top_n.hpp>
+
+namespace mentalese {
+
+/// When to stop: at whichever limit comes first. Only a limit of steps is reproducible.
+struct Budget {
+  std::size_t steps = std::numeric_limits<std::size_t>::max();
+  double seconds = std::numeric_limits<double>::infinity();
+  /// Lets another thread end the run.
+  std::stop_token stop{};
+};
+
+/// Steps a sampler, calling `visit(moved)` after each step, and returns the number of steps taken.
+template <Sampler S, std::invocable<bool> Visit>
+std::size_t run(S& sampler, const Budget& budget, Visit visit) {
+  using Clock = std::chrono::steady_clock;
+  const Clock::time_point start = Clock::now();
+  std::size_t taken = 0;
+  double elapsed = 0;
+  // A clock costs as much as a fast step, so it is read about once a millisecond.
+  for (std::size_t batch = 1;
+       taken < budget.steps && elapsed < budget.seconds && !budget.stop.stop_requested();) {
+    batch = std::min(batch, budget.steps - taken);
+    for (std::size_t step = 0; step < batch; ++step) visit(sampler.step());
+    taken += batch;
+    const double before =
+        std::exchange(elapsed, std::chrono::duration<double>(Clock::now() - start).count());
+    batch = elapsed - before < 1e-3 ? batch * 2 : (batch + 1) / 2;
+  }
+  return taken;
+}
+
+/// Offers the start and each state reached to `top`, and returns the number of steps taken.
+template <Sampler S>
+std::size_t run(S& sampler, const Budget& budget, TopN<typename S::hypothesis_type>& top) {
+  top.add(sampler.current(), 0);
+  return run(sampler, budget, [&](bool moved) {
+    if (moved) {
+      top.add(sampler.current());
+    } else {
+      top.revisit();
+    }
+  });
+}
+
+/// The `count` best hypotheses that a sampler reaches within a budget, best first.
+template <Sampler S>
+auto best_of(S& sampler, const Budget& budget, std::size_t count) {
+  TopN<typename S::hypothesis_type> top(count);
+  run(sampler, budget, top);
+  return top.ranked();
+}
+
+}  // namespace mentalese

@@ -1,0 +1,139 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <concepts>
+#include <cstddef>
+#include <functional>
+#include <memory>
+#include <vector>
+
+#include <tsl/robin_set.h>
+
+#include <mentalese/expression/expression.hpp>
+#include <mentalese/model/score.hpp>
+#include <mentalese/support/log_space.hpp>
+
+namespace mentalese {
+
+/// A hypothesis that can be kept in a set: it has `==` and a `std::hash`.
+template <class H>
+concept Hashable = std::copyable<H> && std::equality_comparable<H> && requires(const H& h) {
+  { std::hash<H>{}(h) } -> std::convertible_to<std::size_t>;
+};
+
+/// One of the best hypotheses found.
+template <class Hypothesis>
+struct Ranked : Scored<Hypothesis> {
+  /// Its probability among those kept.
+  double posterior = 0;
+  /// How many times it was added: for a chain, the steps spent there.
+  std::size_t visits = 0;
+};
+
+/// Keeps the distinct hypotheses with the highest posterior. Of equals, the earlier stays. One that
+/// drops out never returns, so the visits of those kept are exact.
+template <Hashable Hypothesis = Expression>
+class TopN {
+ public:
+  /// Keeps at most `capacity` hypotheses.
+  explicit TopN(std::size_t capacity) : capacity_(capacity) {
+    if (capacity == 0) throw Error("the number of hypotheses to keep must be at least 1");
+  }
+
+  /// Offers a hypothesis, and counts `visits` to it. An impossible one is ignored.
+  void add(const Scored<Hypothesis>& scored, std::size_t visits = 1) {
+    latest_ = nullptr;
+    const double score = scored.log_posterior();
+    if (!(score > impossible) || (full() && score < heap_.front()->score())) return;
+    const Key key{std::hash<Hypothesis>{}(scored.hypothesis), &scored.hypothesis, nullptr};
+    const auto found = index_.find(key);
+    if (found != index_.end()) {
+      latest_ = found->entry;
+    } else if (!full() || score > heap_.front()->score()) {
+      latest_ = insert(scored, key.hash);
+    }
+    revisit(visits);
+  }
+
+  /// Counts more visits to the hypothesis last offered, without looking it up.
+  void revisit(std::size_t visits = 1) {
+    if (latest_ != nullptr) latest_->kept.visits += visits;
+  }
+
+  /// The number kept.
+  [[nodiscard]] std::size_t size() const { return heap_.size(); }
+
+  /// Those kept, best first.
+  [[nodiscard]] std::vector<Ranked<Hypothesis>> ranked() const {
+    std::vector<const Entry*> order;
+    for (const auto& entry : heap_) order.push_back(entry.get());
+    std::sort(order.begin(), order.end(), Better{});
+    std::vector<Ranked<Hypothesis>> result;
+    std::vector<double> scores;
+    for (const Entry* entry : order) {
+      result.push_back(entry->kept);
+      scores.push_back(entry->score());
+    }
+    const double total = log_sum_exp(scores);
+    for (auto& kept : result) kept.posterior = std::exp(kept.log_posterior() - total);
+    return result;
+  }
+
+ private:
+  struct Entry {
+    Ranked<Hypothesis> kept;
+    std::size_t hash = 0;
+    std::size_t arrival = 0;
+
+    [[nodiscard]] double score() const { return kept.log_posterior(); }
+  };
+
+  struct Better {
+    bool operator()(const auto& a, const auto& b) const {
+      return a->score() != b->score() ? a->score() > b->score() : a->arrival < b->arrival;
+    }
+  };
+
+  struct Key {
+    std::size_t hash;
+    const Hypothesis* hypothesis;
+    Entry* entry;
+
+    bool operator==(const Key& other) const {
+      return hash == other.hash && *hypothesis == *other.hypothesis;
+    }
+  };
+
+  struct KeyHash {
+    std::size_t operator()(const Key& key) const { return mix(0, key.hash); }
+  };
+
+  [[nodiscard]] bool full() const { return heap_.size() == capacity_; }
+
+  // The worst entry's storage is reused, so that a long run stops allocating.
+  Entry* insert(const Scored<Hypothesis>& scored, std::size_t hash) {
+    if (full()) {
+      std::pop_heap(heap_.begin(), heap_.end(), Better{});
+      index_.erase({heap_.back()->hash, &heap_.back()->kept.hypothesis, nullptr});
+    } else {
+      heap_.push_back(std::make_unique<Entry>());
+    }
+    Entry* entry = heap_.back().get();
+    static_cast<Scored<Hypothesis>&>(entry->kept) = scored;
+    entry->kept.visits = 0;
+    entry->hash = hash;
+    entry->arrival = arrivals_++;
+    index_.insert({hash, &entry->kept.hypothesis, entry});
+    std::push_heap(heap_.begin(), heap_.end(), Better{});
+    return entry;
+  }
+
+  std::size_t capacity_;
+  std::vector<std::unique_ptr<Entry>> heap_;  // worst first
+  tsl::robin_set<Key, KeyHash> index_;
+  Entry* latest_ = nullptr;
+  std::size_t arrivals_ = 0;
+};
+
+}  // namespace mentalese

@@ -1,0 +1,19 @@
+#pragma once
+
+// What most models need: a grammar, both evaluators, the stock scores, a chain and its best states.
+
+#include <mentalese/evaluate/bit_sliced.hpp>
+#include <mentalese/evaluate/evaluate.hpp>
+#include <mentalese/expression/generate.hpp>
+#include <mentalese/expression/parse.hpp>
+#include <mentalese/expression/print.hpp>
+#include <mentalese/grammar/compile.hpp>
+#include <mentalese/grammar/constant.hpp>
+#include <mentalese/grammar/growth.hpp>
+#include <mentalese/grammar/structure.hpp>
+#include <mentalese/inference/chain.hpp>
+#include <mentalese/inference/finite_posterior.hpp>
+#include <mentalese/inference/regenerate.hpp>
+#include <mentalese/inference/run.hpp>
+#include <mentalese/model/label_noise.hpp>
+#include <mentalese/model/priors.hpp>

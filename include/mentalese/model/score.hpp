@@ -1,0 +1,50 @@
+#pragma once
+
+#include <concepts>
+
+namespace mentalese {
+
+/// A function from a hypothesis to its log prior, up to a constant; `impossible` rules it out.
+/// A lambda will do. It must give the same answer each time.
+template <class P, class Hypothesis>
+concept Prior = requires(P& prior, const Hypothesis& hypothesis) {
+  { prior(hypothesis) } -> std::convertible_to<double>;
+};
+
+/// A function from a hypothesis to the log probability, or log density, of the data that it holds.
+/// Samplers keep a copy each, so it may have scratch space of its own.
+template <class L, class Hypothesis>
+concept Likelihood = requires(L& likelihood, const Hypothesis& hypothesis) {
+  { likelihood(hypothesis) } -> std::convertible_to<double>;
+};
+
+/// A likelihood that knows a value that it never exceeds, so that a sampler can reject some
+/// proposals, exactly, without evaluating them.
+template <class L>
+concept BoundedLikelihood = requires(const L& likelihood) {
+  { likelihood.upper_bound() } -> std::convertible_to<double>;
+};
+
+/// The likelihood of no data, under which a sampler draws from the prior.
+struct NoData {
+  /// Zero, for any hypothesis.
+  template <class Hypothesis>
+  double operator()(const Hypothesis& /*hypothesis*/) const {
+    return 0;
+  }
+};
+
+/// A hypothesis with its scores.
+template <class Hypothesis>
+struct Scored {
+  Hypothesis hypothesis{};
+  double log_prior = 0;
+  double log_likelihood = 0;
+
+  /// The log posterior, up to a constant.
+  [[nodiscard]] double log_posterior() const { return log_prior + log_likelihood; }
+
+  friend bool operator==(const Scored&, const Scored&) = default;
+};
+
+}  // namespace mentalese
