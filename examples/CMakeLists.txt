@@ -1,0 +1,22 @@
+find_package(CLI11 REQUIRED)
+find_package(fmt REQUIRED)
+
+# Each file here is one example, and a target of the same name.
+file(GLOB examples CONFIGURE_DEPENDS *.cpp)
+foreach(source IN LISTS examples)
+  cmake_path(GET source STEM name)
+  add_executable(${name} ${source})
+  target_link_libraries(${name} PRIVATE mentalese::io fmt::fmt)
+endforeach()
+
+# The evaluators of the 28 languages are compiled once, for the program, tests and benchmarks.
+add_library(mentalese_languages STATIC cli/languages/languages.cpp)
+target_include_directories(mentalese_languages PUBLIC cli/languages)
+target_link_libraries(mentalese_languages PUBLIC mentalese::mentalese)
+
+file(GLOB commands CONFIGURE_DEPENDS cli/*.cpp)
+add_executable(mentalese_cli ${commands})
+set_target_properties(mentalese_cli PROPERTIES OUTPUT_NAME mentalese)
+target_compile_definitions(mentalese_cli PRIVATE MENTALESE_VERSION="${PROJECT_VERSION}")
+target_link_libraries(mentalese_cli PRIVATE mentalese_languages mentalese::io CLI11::CLI11 fmt::fmt)
+install(TARGETS mentalese_cli OPTIONAL)

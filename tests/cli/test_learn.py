@@ -1,0 +1,77 @@
+import json
+import signal
+import subprocess
+import time
+import unittest
+from pathlib import Path
+
+from program import BUILD, EXPERIMENT, ProgramTest, needs_data
+
+LEARN = ["learn", "--language", "fol", "--concept", "hg03"]
+
+
+class Learn(ProgramTest):
+    def test_languages(self):
+        self.assertEqual(len(self.json("languages")["languages"]), 28)
+        self.assertIn("BOOL -> (exists F SET)",
+                      self.mentalese("languages", "FOL"))
+        self.assertEqual(self.json("languages", "so+fol")["name"],
+                         "relational+fol+so")
+        self.refuses(["languages", "klingon"], "klingon", "simple-boolean")
+
+    @needs_data
+    def test_learns_larger_than_every_other_object(self):
+        lesson = ["--language", "fol", "--data", EXPERIMENT,
+                  "--concept", "hg29"]
+        found = self.json("learn", *lesson, "--alpha", ".95",
+                          "--steps", 1000000)
+        self.assertEqual(found["steps"], 1000000)
+        both = self.write("h.txt", found["hypotheses"][0]["expression"] +
+                          "\n(forall (lambda y (size> x y)) (non-Xes S))")
+        for name in "L1", "L2":
+            best, target = self.json("score", *lesson, "--list", name,
+                                     "--hypotheses", both)["hypotheses"]
+            self.assertEqual(best["extension"], target["extension"])
+
+    def test_visits_match_the_exact_posterior(self):
+        found = self.json("learn", "--language", "only-features", "--concept",
+                          "hg06", "--sets", 2, "--alpha", .5, "--visits",
+                          "--steps", 400000)
+        self.assertTrue(found["simulated"])
+        self.assertEqual(len(found["hypotheses"]), 9)
+        self.assertEqual(sum(h["visits"] for h in found["hypotheses"]), 400000)
+        for h in found["hypotheses"]:
+            self.assertAlmostEqual(h["visits"] / 400000, h["posterior"],
+                                   delta=.01)
+
+    def test_curve_is_the_same_on_any_threads(self):
+        one, two = (self.json(*LEARN, "--curve", "--steps", 3000, "--threads",
+                              threads)["curve"] for threads in (1, 2))
+        self.assertEqual(one, two)
+        leaders = {row["sets"]: row["expression"] for row in reversed(one)}
+        self.assertIn(leaders[0], ["true", "false"])
+        self.assertEqual(leaders[25], "(blue? x)")
+
+    def test_interrupt_prints_the_best_so_far(self):
+        with subprocess.Popen(
+                [BUILD / "mentalese", *LEARN, "--steps=1e15", "--format=json"],
+                stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+            # The listener is the program's second thread.
+            threads = Path(f"/proc/{process.pid}/task")
+            while process.poll() is None and len(list(threads.iterdir())) < 2:
+                time.sleep(.05)
+            process.send_signal(signal.SIGINT)
+            out, err = process.communicate(timeout=60)
+        self.assertIn(b"Interrupted", err)
+        self.assertTrue(json.loads(out)["hypotheses"])
+
+    def test_bad_flags(self):
+        for flag, value in [("steps", 0), ("steps", -5), ("steps", 1.5),
+                            ("top", 0), ("sets", 26), ("format", "xml")]:
+            self.refuses(LEARN + [f"--{flag}={value}"], flag)
+        self.refuses(LEARN + ["--max-size=5000"], "size cap")
+        self.refuses(["learn", "--language=fol", "--concept=hg999"], "hg999")
+
+
+if __name__ == "__main__":
+    unittest.main()
