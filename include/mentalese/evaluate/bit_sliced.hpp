@@ -68,7 +68,7 @@ class BitSliced {
                         [&](const Node& node) { return state_->is_plain[node.rule]; });
   }
 
-  /// Writes the extension, reusing its storage.
+  /// Writes the extension, reusing its storage. The root may be any Boolean nonterminal.
   void operator()(const Expression& expression, Bits& extension) const {
     check_grammar(expression, rule_table<G>);
     if (extension.size() != size()) extension = Bits(size());
@@ -100,10 +100,18 @@ class BitSliced {
   };
 
   [[gnu::cold]] void one_at_a_time(const Expression& expression, Bits& extension) const {
-    for (std::size_t i = 0; i < size(); ++i) {
-      extension.set(
-          i, std::optional<bool>(evaluate<G>(expression, state_->inputs[i])).value_or(false));
-    }
+    using Symbols = detail::nonterminals_t<G>;
+    const detail::Cursor root{expression.nodes().data()};
+    boost::mp11::mp_with_index<boost::mp11::mp_size<Symbols>>(
+        expression.rule(0).nonterminal, [&](auto symbol) {
+          using N = boost::mp11::mp_at<Symbols, decltype(symbol)>;
+          if constexpr (detail::is_truth<N>) {
+            for (std::size_t i = 0; i < size(); ++i) {
+              const std::optional<bool> value = detail::evaluate_at<G, N>(root, state_->inputs[i]);
+              extension.set(i, value.value_or(false));
+            }
+          }
+        });
   }
 
   std::shared_ptr<const State> state_;

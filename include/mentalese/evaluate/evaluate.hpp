@@ -26,12 +26,12 @@ template <class R>
 using can_stop =
     mp::mp_bool<can_fail<R> || mp::mp_any_of<typename R::arguments, is_service>::value>;
 
-template <class G, class Place, class Input, class... Services>
-std::optional<output_t<G>> execute_at(Place root, const Input& input, Execution& execution,
-                                      Services&... services) {
+template <class G, class N, class Place, class Input, class... Services>
+std::optional<value_t<N>> execute_at(Place root, const Input& input, Execution& execution,
+                                     Services&... services) {
   try {
     const Interpreter<G, Input, Execution, Services...> interpreter(input, execution, services...);
-    auto result = interpreter.template value<typename G::start>(root, {});
+    auto result = interpreter.template value<N>(root, {});
     if (!execution.stopped()) return result;
   } catch (const Abandoned&) {
     execution.stop();
@@ -39,15 +39,15 @@ std::optional<output_t<G>> execute_at(Place root, const Input& input, Execution&
   return std::nullopt;
 }
 
-template <class G, class Place, class Input>
+template <class G, class N, class Place, class Input>
 auto evaluate_at(Place root, const Input& input) {
   if constexpr (is_broken<G>) {
-    return output_t<G>{};
+    return value_t<N>{};
   } else if constexpr (mp::mp_any_of<rules_t<G>, can_stop>::value) {
     Execution execution;
-    return execute_at<G>(root, input, execution);
+    return execute_at<G, N>(root, input, execution);
   } else {
-    return Interpreter<G, Input>(input).template value<typename G::start>(root, {});
+    return Interpreter<G, Input>(input).template value<N>(root, {});
   }
 }
 
@@ -58,7 +58,8 @@ auto evaluate_at(Place root, const Input& input) {
 template <Grammar G, class Input = NoInput>
 auto evaluate(const Expression& expression, const Input& input = {}) {
   check_grammar(expression, rule_table<G>);
-  return detail::evaluate_at<G>(detail::Cursor{expression.nodes().data()}, input);
+  return detail::evaluate_at<G, typename G::start>(detail::Cursor{expression.nodes().data()},
+                                                   input);
 }
 
 /// Evaluates within the budget of `execution`, which afterwards says why there is no value, if
@@ -68,8 +69,8 @@ template <Grammar G, class Input, class... Services>
 std::optional<output_t<G>> execute(const Expression& expression, const Input& input,
                                    Execution& execution, Services&... services) {
   check_grammar(expression, rule_table<G>);
-  return detail::execute_at<G>(detail::Cursor{expression.nodes().data()}, input, execution,
-                               services...);
+  return detail::execute_at<G, typename G::start>(detail::Cursor{expression.nodes().data()}, input,
+                                                  execution, services...);
 }
 
 }  // namespace mentalese

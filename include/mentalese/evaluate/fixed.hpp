@@ -81,7 +81,7 @@ class Fixed {
     if constexpr (nodes.empty()) {
       return output_t<G>{};  // the error has been reported
     } else {
-      return detail::evaluate_at<G>(detail::FixedCursor<Fixed, 0>{}, input);
+      return detail::evaluate_at<G, typename G::start>(detail::FixedCursor<Fixed, 0>{}, input);
     }
   }
 

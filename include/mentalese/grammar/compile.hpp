@@ -102,12 +102,13 @@ template <class G, std::size_t... Index, class... N>
 constexpr auto fill_table(std::index_sequence<Index...> /*rules*/, TypeList<N...> /*symbols*/) {
   TableStorage<sizeof...(Index), sizeof...(N)> table{
       {rule_info<G, Index>(typename rule_t<G, Index>::arguments{})...},
-      {NonterminalInfo{name_of<N>()}...}};
+      {NonterminalInfo{name_of<N>(), std::is_same_v<typename N::declared_type, bool>}...}};
   constexpr std::array<bool, sizeof...(Index)> prebound{is_prebound<rule_t<G, Index>>...};
   for (std::size_t i = 0; i < table.rules.size(); ++i) {
     if (table.rules[i].kind != RuleKind::variable) continue;
     NonterminalInfo& info = table.nonterminals[table.rules[i].nonterminal];
-    info = {info.name, true, table.variable_types++ % Scope::max_types, table.rules[i].name};
+    info = {info.name, info.is_boolean, true, table.variable_types++ % Scope::max_types,
+            table.rules[i].name};
     if (prebound[i]) table.outer_scope = table.outer_scope + Scope::one(info.variable_type);
   }
   for (RuleInfo& rule : table.rules) {

@@ -117,6 +117,8 @@ struct RuleInfo {
 /// One nonterminal.
 struct NonterminalInfo {
   std::string_view name;
+  /// Whether its values are `bool`.
+  bool is_boolean = false;
   /// Whether it has a variable rule. If so, the next two members apply.
   bool has_variables = false;
   /// Its index in a `Scope`.

@@ -31,11 +31,22 @@ class FiniteLearner {
   template <Prior<Expression> P, Classifier C>
   FiniteLearner(std::span<const Expression> hypotheses, P prior, const C& classifier, Labels labels,
                 const LabelNoise& noise)
-      : labels_(std::move(labels)), noise_(noise) {
-    for (const Expression& hypothesis : hypotheses) {
-      log_priors_.push_back(prior(hypothesis));
-      classifier(hypothesis, extensions_.emplace_back());
+      : FiniteLearner(hypotheses, std::vector<double>(hypotheses.size()), classifier,
+                      std::move(labels), noise) {
+    for (std::size_t i = 0; i < hypotheses.size(); ++i) log_priors_[i] = prior(hypotheses[i]);
+  }
+
+  /// The same, given each hypothesis's log prior.
+  template <Classifier C>
+  FiniteLearner(std::span<const Expression> hypotheses, std::vector<double> log_priors,
+                const C& classifier, Labels labels, const LabelNoise& noise)
+      : labels_(std::move(labels)), noise_(noise), log_priors_(std::move(log_priors)) {
+    if (log_priors_.size() != hypotheses.size()) {
+      throw Error("there are ", log_priors_.size(), " priors for ", hypotheses.size(),
+                  " hypotheses");
     }
+    for (const Expression& hypothesis : hypotheses)
+      classifier(hypothesis, extensions_.emplace_back());
   }
 
   /// What each hypothesis says of each input.
