@@ -46,6 +46,8 @@ class Command {
 
 /// `mentalese languages`
 std::unique_ptr<Command> languages_command();
+/// `mentalese compare`
+std::unique_ptr<Command> compare_command();
 /// `mentalese score`
 std::unique_ptr<Command> score_command();
 /// `mentalese learn`

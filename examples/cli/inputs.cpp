@@ -28,7 +28,7 @@ wudsy::Experiment load_experiment(const std::string& path, bool require_response
   return with_held_out_counts(std::move(experiment), held_out_counts);
 }
 
-std::vector<Flag> Lesson::flags(const std::vector<Flag>& more) {
+std::vector<Flag> LessonFlags::flags(const std::vector<Flag>& more) {
   std::vector<Flag> all{
       required({"--language", &language_name, "The language; `mentalese languages` lists them"}),
       data_flag(data),
@@ -44,11 +44,11 @@ std::vector<Flag> Lesson::flags(const std::vector<Flag>& more) {
   return all;
 }
 
-const wudsy::Language& Lesson::language() const {
+const wudsy::Language& LessonFlags::language() const {
   return find_language(paper_languages(), language_name);
 }
 
-wudsy::List Lesson::list() const {
+wudsy::List LessonFlags::list() const {
   const wudsy::Experiment experiment = load_experiment(data);
   return find_list(experiment, concept_name, list_name);
 }

@@ -22,7 +22,7 @@ mentalese::wudsy::Experiment load_experiment(const std::string& path,
                                              const std::string& held_out_counts = "");
 
 /// One learner facing one list: what `score` and `learn` share.
-struct Lesson {
+struct LessonFlags {
   std::string language_name;
   std::string data;
   std::string concept_name;

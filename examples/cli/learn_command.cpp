@@ -133,7 +133,7 @@ class Learn : public Command {
     return curve;
   }
 
-  Lesson lesson_;
+  LessonFlags lesson_;
   std::optional<std::size_t> sets_;
   Budget budget_{.steps = 100'000};
   std::optional<double> seconds_;

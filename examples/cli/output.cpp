@@ -66,13 +66,13 @@ void write_csv(std::ostream& out, const Json& table) {
   }
 }
 
-void write_json(std::ostream& out, const Json& document) {
-  out << document.dump(2, ' ', false, Json::error_handler_t::replace) << '\n';
+std::string json_text(const Json& document, int indent) {
+  return document.dump(indent, ' ', false, Json::error_handler_t::replace);
 }
 
 void print(const std::string& format, const Json& document, const Json& table) {
   if (format == "json") {
-    write_json(std::cout, document);
+    std::cout << json_text(document, 2) << '\n';
   } else if (format == "csv") {
     write_csv(std::cout, table);
   } else if (!table.empty()) {

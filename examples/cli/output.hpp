@@ -14,8 +14,8 @@ using Json = nlohmann::ordered_json;
 
 /// Writes a table as CSV, at full precision.
 void write_csv(std::ostream& out, const Json& table);
-/// Writes JSON. An infinite or missing number is null.
-void write_json(std::ostream& out, const Json& document);
+/// JSON as text, on one line unless it is given an `indent`. An infinite number is null.
+std::string json_text(const Json& document, int indent = -1);
 
 /// Prints `document` if the format is `json`, and otherwise `table`, as CSV or in aligned columns.
 void print(const std::string& format, const Json& document, const Json& table);

@@ -62,7 +62,7 @@ class Score : public Command {
   }
 
  private:
-  Lesson lesson_;
+  LessonFlags lesson_;
   std::string file_;
   std::string table_ = "hypotheses";
 };

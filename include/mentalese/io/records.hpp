@@ -27,19 +27,21 @@ namespace detail {
 inline constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
 inline constexpr std::string_view no_break_space = "\xC2\xA0";
 
-inline void check_size(std::uintmax_t bytes, std::string_view source) {
-  if (bytes > max_table_bytes) {
-    throw Error(source, ": the table is larger than the limit of ", max_table_bytes >> 20U, " MiB");
+inline void check_size(std::uintmax_t bytes, std::string_view source,
+                       std::size_t limit = max_table_bytes) {
+  if (bytes > limit) {
+    throw Error(source, ": the file is larger than the limit of ", limit >> 20U, " MiB");
   }
 }
 
-inline std::string read_file(const std::filesystem::path& path) {
+inline std::string read_file(const std::filesystem::path& path,
+                             std::size_t limit = max_table_bytes) {
   const std::string source = path.string();
   std::error_code failure;
   const auto status = std::filesystem::status(path, failure);
   if (failure) throw Error(source, ": cannot open the file: ", failure.message());
   if (is_directory(status)) throw Error(source, ": this is a directory; name a file in it");
-  if (is_regular_file(status)) check_size(std::filesystem::file_size(path), source);
+  if (is_regular_file(status)) check_size(std::filesystem::file_size(path), source, limit);
 
   std::ifstream file(path, std::ios::binary);
   if (!file) throw Error(source, ": cannot open the file; check its permissions");
@@ -48,7 +50,7 @@ inline std::string read_file(const std::filesystem::path& path) {
   std::array<char, 16384> piece{};
   while (file.read(piece.data(), piece.size()).gcount() > 0) {
     text.append(piece.data(), static_cast<std::size_t>(file.gcount()));
-    check_size(text.size(), source);
+    check_size(text.size(), source, limit);
   }
   if (file.bad()) throw Error(source, ": reading the file failed");
   return text;

@@ -1,0 +1,53 @@
+#pragma once
+
+// Named numbers in a file: fitted parameters, or the weights of a grammar's rules.
+
+#include <filesystem>
+#include <map>
+#include <sstream>
+#include <string>
+#include <string_view>
+
+#include <mentalese/io/csv_writer.hpp>
+#include <mentalese/io/table.hpp>
+#include <mentalese/io/write_file.hpp>
+
+namespace mentalese::io {
+
+/// The version in the `format` column of a file of parameters.
+inline constexpr int parameters_format = 1;
+
+/// Saves values as CSV, at full precision.
+inline void write_parameters(const std::filesystem::path& path,
+                             const std::map<std::string, double>& values) {
+  std::ostringstream out;
+  write_csv_row(out, {"parameter", "value", "format"});
+  for (const auto& [name, value] : values) write_csv_row(out, {name, value, parameters_format});
+  write_file(path, out.str());
+}
+
+/// Reads what `write_parameters` saved, or the rows for one `language` of the `parameters.csv` of a
+/// comparison.
+inline std::map<std::string, double> read_parameters(const std::filesystem::path& path,
+                                                     std::string_view language = "") {
+  std::map<std::string, double> values;
+  for (const Row& row : read_table(path, {.required = {{"parameter"}, {"value", {"map"}}},
+                                         .optional = {{"language"}, {"format"}}})) {
+    if (!row.missing("format") && row.integer("format") != parameters_format) {
+      row.fail("format", "is not a version that this release reads");
+    }
+    if (!language.empty() && row.has("language") && !same_name(row.text("language"), language))
+      continue;
+    std::string_view name = row.text("parameter");
+    if (name.empty()) row.fail("parameter", "is not a name");
+    // The writer guards against spreadsheet formulas with an apostrophe.
+    if (name.starts_with('\'') && name.find_first_of("=+-@") == 1) name.remove_prefix(1);
+    if (!values.emplace(name, row.real("value")).second) {
+      row.fail("parameter", "is given twice", row.has("language") ? "; name a language" : "");
+    }
+  }
+  if (values.empty()) throw Error(path.string(), ": no row is for the language '", language, "'");
+  return values;
+}
+
+}  // namespace mentalese::io

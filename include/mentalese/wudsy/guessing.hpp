@@ -1,0 +1,86 @@
+#pragma once
+
+// What may sway someone who is not following a rule. Each term has one number for each trial, and
+// reads only the objects on view and the labels of earlier sets.
+
+#include <algorithm>
+#include <cmath>
+#include <cstddef>
+#include <span>
+#include <vector>
+
+#include <mentalese/analysis/arithmetic.hpp>
+#include <mentalese/analysis/recall.hpp>
+#include <mentalese/analysis/running_sum.hpp>
+#include <mentalese/wudsy/baselines.hpp>
+#include <mentalese/wudsy/study.hpp>
+
+namespace mentalese::wudsy {
+
+/// The true label of each trial, as 1 or 0. Only a `running_mean` of it is fair to predict from.
+inline Term true_labels(std::span<const List> lists) {
+  return per_trial(lists, [](const Place& place) { return place.trial().label; });
+}
+
+/// The mean of `term` over the earlier sets, fading by `retention` a set. It starts from one half,
+/// which counts as one trial.
+inline Term running_mean(const Term& term, const Term& retention, std::span<const List> lists) {
+  std::vector<Labels> labels;
+  for (const List& list : lists) labels.push_back(labels_of(list));
+  const Term ones = per_trial(lists, [](const Place& /*place*/) { return 1; });
+  return (running_sum(term, retention, labels) + 0.5) /
+         (running_sum(ones, retention, labels) + 1.0);
+}
+
+/// The log odds of a true label among earlier objects, weighted by similarity and recency.
+inline Term similarity_log_odds(std::span<const List> lists) {
+  Memories positive;
+  Memories negative;
+  for (const Place& place : places_in(lists)) {
+    positive.add_trial();
+    negative.add_trial();
+    for (std::size_t earlier = 0; earlier < place.set; ++earlier) {
+      for (const Trial& other : place.list.sets[earlier]) {
+        Numbers differences = mismatches(place.trial().object, other.object);
+        differences.push_back(std::log(static_cast<double>(place.set - earlier)));
+        (other.label ? positive : negative).add_item(differences);
+      }
+    }
+  }
+  std::vector<Term> weights = mismatch_weights("similarity_");
+  weights.emplace_back(Parameter{"similarity_beta", 0.5, -5, 10});
+  const Term baseline = Parameter{"similarity_baseline", 0.1, 1e-6, 10};
+  const Term yes = positive.strength(weights) + baseline;
+  return logit(yes / (yes + negative.strength(weights) + baseline));
+}
+
+/// Log odds from the look of the display: how many objects it has, whether this one comes first,
+/// its size, whether it is the largest, and whether its shape or color stands alone.
+inline Term display_log_odds(std::span<const List> lists) {
+  const auto cue = [&](const char* name, auto measure) {
+    return Parameter{join_text("display_", name), 0, -10, 10} * per_trial(lists, measure);
+  };
+  // Whether no other object of the set stands in some relation to this one.
+  const auto no_other = [](auto related) {
+    return [related](const Place& place) {
+      const std::vector<Trial>& set = place.list.sets[place.set];
+      return set.size() > 1 && std::none_of(set.begin(), set.end(), [&](const Trial& other) {
+               return &other != &place.trial() && related(other.object, place.trial().object);
+             });
+    };
+  };
+  return cue("count",
+             [](const Place& place) {
+               return std::log(static_cast<double>(place.list.sets[place.set].size()));
+             }) +
+         cue("first", [](const Place& place) { return place.object == 0; }) +
+         cue("size", [](const Place& place) { return place.trial().object.size; }) +
+         cue("largest",
+             no_other([](const Object& a, const Object& b) { return a.size >= b.size; })) +
+         cue("lone_shape",
+             no_other([](const Object& a, const Object& b) { return a.shape == b.shape; })) +
+         cue("lone_color",
+             no_other([](const Object& a, const Object& b) { return a.color == b.color; }));
+}
+
+}  // namespace mentalese::wudsy

@@ -1,0 +1,137 @@
+#pragma once
+
+// The paper's model of people's answers, and extensions of it.
+
+#include <cmath>
+#include <cstddef>
+#include <optional>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include <mentalese/analysis/arithmetic.hpp>
+#include <mentalese/analysis/ideal_learner.hpp>
+#include <mentalese/analysis/prior_mass.hpp>
+#include <mentalese/wudsy/guessing.hpp>
+#include <mentalese/wudsy/study.hpp>
+
+namespace mentalese::wudsy {
+
+/// Ways to go beyond the paper's learner. Any of them makes the response noise free.
+struct Extensions {
+  /// Guesses lean toward the labels of similar earlier objects.
+  bool similarity = false;
+  /// Guesses lean toward the running base rate.
+  bool base_rate = false;
+  /// Guesses lean on the look of the display.
+  bool display = false;
+  /// The chance of a lapse changes with time.
+  bool lapses = false;
+  /// People follow a rule more when their rules have lately been right.
+  bool confidence = false;
+  /// People choose the likelier answer more, or less, often than its probability.
+  bool sharpening = false;
+  /// Some keep the hypothesis that they had before the latest set.
+  bool persistence = false;
+  /// Fast and slow learners are mixed, each with its own label noise and memory.
+  bool two_speeds = false;
+
+  friend bool operator==(const Extensions&, const Extensions&) = default;
+};
+
+/// Which model of a learner to build.
+struct LearnerOptions {
+  /// Whether answers have an alpha and gamma of their own, or share the labels'.
+  bool free_response_noise = false;
+  /// A fixed temperature; by default it is fitted, between 0.1 and 20.
+  std::optional<double> temperature{};
+  /// Whether every expression is equally likely beforehand.
+  bool uniform_prior = false;
+  Extensions extensions{};
+};
+
+/// The prior probability of each behaviour of a space.
+inline Term learner_prior(const SharedSpace& space, const LearnerOptions& options) {
+  if (options.uniform_prior) return prior_mass(space, 0.0);
+  const Term temperature = options.temperature ? Term(*options.temperature)
+                                               : Term(Parameter{"temperature", 1.5, 0.1, 20});
+  return prior_mass(space,
+                    dirichlet_log_prior(*space, rule_parameters(*space->table)) / temperature);
+}
+
+namespace detail {
+
+inline Term coefficient(const char* name, double start = 0) {
+  return Parameter{name, start, -20, 20};
+}
+
+inline Term extended_belief(const IdealLearner& learner, const Term& mass, const Extensions& with) {
+  const NoiseTerms noise = noise_parameters();
+  Term belief = learner.belief(mass, noise);
+  if (with.persistence) {
+    belief =
+        mixture(probability_parameter("persistence", 0.1), learner.belief(mass, noise, 1), belief);
+  }
+  if (with.two_speeds) {
+    const Term slow = learner.belief(mass, noise_parameters("slow_", {0.4, 0.5, 1, 1}));
+    belief = mixture(probability_parameter("slow_share", 0.3), slow, belief);
+  }
+  if (with.sharpening) {
+    // A belief may be exactly 0 or 1, which has no log odds.
+    belief = logistic(Parameter{"sharpness", 1, 0.1, 10} * logit(belief * 0.9998 + 0.0001));
+  }
+  return belief;
+}
+
+inline Term attention(const Term& belief, std::span<const List> lists, const Extensions& with) {
+  Term log_odds = logit(probability_parameter("response_alpha", 0.75));
+  if (with.lapses) {
+    const Term time = per_trial(
+        lists, [](const Place& place) { return std::log1p(static_cast<double>(place.set)); });
+    log_odds = log_odds + coefficient("lapse_trend") * time;
+  }
+  if (with.confidence) {
+    const Term right = mixture(true_labels(lists), belief, 1.0 - belief);
+    const Term lately =
+        running_mean(right, probability_parameter("confidence_retention", 0.7), lists);
+    log_odds = log_odds + coefficient("confidence") * (lately - 0.5);
+  }
+  return logistic(log_odds);
+}
+
+inline Term guess(std::span<const List> lists, const Extensions& with) {
+  Term log_odds = logit(probability_parameter("response_gamma"));
+  if (with.similarity)
+    log_odds = log_odds + coefficient("similarity", 0.3) * similarity_log_odds(lists);
+  if (with.base_rate) {
+    const Term rate =
+        running_mean(true_labels(lists), probability_parameter("base_rate_retention", 0.7), lists);
+    log_odds = log_odds + coefficient("base_rate") * logit(rate);
+  }
+  if (with.display) log_odds = log_odds + display_log_odds(lists);
+  return logistic(log_odds);
+}
+
+}  // namespace detail
+
+/// The probability that a person says yes, for every trial of some lists.
+inline Term learner_model(const SharedSpace& space, const Language& language,
+                          std::span<const List> lists, const LearnerOptions& options = {},
+                          std::size_t threads = 0) {
+  const IdealLearner learner(*space, lessons_of(lists, language), threads);
+  const Term belief =
+      detail::extended_belief(learner, learner_prior(space, options), options.extensions);
+  if (!options.free_response_noise && options.extensions == Extensions{}) {
+    const NoiseTerms noise = noise_parameters();
+    return mixture(noise.alpha, belief, noise.gamma);
+  }
+  return mixture(detail::attention(belief, lists, options.extensions), belief,
+                 detail::guess(lists, options.extensions));
+}
+
+/// The label noise among the fitted values of a `learner_model`.
+inline LabelNoise fitted_noise(const Values& values) {
+  return {values.at("alpha"), values.at("gamma"), values.at("beta_pos"), values.at("beta_neg")};
+}
+
+}  // namespace mentalese::wudsy
