@@ -52,9 +52,12 @@ struct SearchSettings {
 inline std::vector<Expression> search_lesson(const RuleTable& table, const Lesson& lesson,
                                              std::size_t index, const SearchSettings& settings) {
   HypothesisSet found;
+  const TabledRegenerate proposal = settings.learner.proposal(table);
+  const auto prior = settings.learner.prior(table);
   for (std::size_t seen = 0; seen < lesson.labels.sets(); ++seen) {
-    auto chain = settings.learner.chain(table, lesson.classifier, lesson.labels, seen,
-                                        Random(settings.seed, "search", index, seen));
+    Chain chain{proposal, prior,
+                LabelLikelihood(lesson.classifier, lesson.labels, settings.learner.noise, seen),
+                Random(settings.seed, "search", index, seen)};
     for (const auto& kept : best_of(chain, {.steps = settings.steps}, settings.top)) {
       found.add({&kept.hypothesis, 1});
     }

@@ -13,6 +13,7 @@
 #include <mentalese/expression/expression.hpp>
 #include <mentalese/grammar/growth.hpp>
 #include <mentalese/grammar/pcfg.hpp>
+#include <mentalese/support/alias_table.hpp>
 #include <mentalese/support/random.hpp>
 
 namespace mentalese {
@@ -28,6 +29,22 @@ inline void check_size_cap(std::size_t size_cap) {
     throw Error("the size cap must be from 1 to ", max_size_cap, ", but is ", size_cap);
   }
 }
+
+namespace detail {
+
+// While a subtree grows, each node's size holds its arity.
+inline void arities_to_sizes(std::span<Node> nodes) {
+  std::array<std::uint16_t, max_size_cap + 1> starts;  // of the subtrees to the right
+  std::size_t top = 0;
+  starts[0] = static_cast<std::uint16_t>(nodes.size());
+  for (std::size_t i = nodes.size(); i-- > 0;) {
+    top -= nodes[i].size;
+    nodes[i].size = static_cast<std::uint16_t>(starts[top] - i);
+    starts[++top] = static_cast<std::uint16_t>(i);
+  }
+}
+
+}  // namespace detail
 
 /// Draws expressions from a PCFG, and gives the probability of drawing one.
 class Generator {
@@ -64,9 +81,10 @@ class Generator {
   }
 
   /// Makes one try at drawing a subtree into `buffer`, and allocates nothing. The result is empty
-  /// if the subtree outgrew the buffer or `max_size_cap`, or if none exists in this scope.
-  Subtree grow(NonterminalId nonterminal, Scope scope, std::span<Node> buffer,
-               Random& random) const {
+  /// if the subtree outgrew the buffer or `max_size_cap`, or if none exists in this scope. The
+  /// first nodes take their rules and payloads from `opening`.
+  Subtree grow(NonterminalId nonterminal, Scope scope, std::span<Node> buffer, Random& random,
+               Subtree opening = {}) const {
     if (!pcfg_.can_expand(nonterminal, scope.occupancy())) return {};
     const std::size_t room = std::min(buffer.size(), max_size_cap);
     std::array<Hole, max_size_cap + max_arity> holes;  // uninitialised: this is the hot path
@@ -76,11 +94,12 @@ class Generator {
       if (size + open > room) return {};
       const Hole hole = holes[--open];
       if (hole.scope.overflows()) return {};
-      const std::uint64_t bits = random();
-      const RuleId id = choose(hole, bits);
+      const RuleId id = size < opening.size() ? opening[size].rule : choose(hole, random());
       const Expansion& rule = rules_[id];
       buffer[size] = {id, rule.arity, hole.scope, 0};
-      if (rule.kind == RuleKind::constant) [[unlikely]] {
+      if (size < opening.size()) {
+        buffer[size].payload = opening[size].payload;
+      } else if (rule.kind == RuleKind::constant) [[unlikely]] {
         buffer[size].set_number(pcfg_.table().rules[id].constant.sample(random));
       } else if (const std::size_t choices = variables(rule, hole.scope); choices > 1) {
         buffer[size].payload = random.below(choices);
@@ -92,7 +111,7 @@ class Generator {
       }
       open += rule.arity;
     }
-    arities_to_sizes(buffer.first(size));
+    detail::arities_to_sizes(buffer.first(size));
     return buffer.first(size);
   }
 
@@ -123,16 +142,7 @@ class Generator {
     std::array<double, Scope::occupancies> log_probability{};
   };
 
-  // One column of Walker's alias method: the first rule below the threshold, else the second.
-  struct Column {
-    std::uint64_t threshold;
-    std::array<RuleId, 2> rules;
-  };
-
-  struct Menu {
-    std::uint32_t first = 0;
-    std::uint32_t count = 0;
-  };
+  using Menu = detail::AliasTables::Menu;
 
   static std::size_t variables(const Expansion& rule, Scope scope) {
     return scope.count(rule.variable_type) * (rule.kind == RuleKind::variable ? 1U : 0U);
@@ -140,21 +150,7 @@ class Generator {
 
   [[nodiscard]] RuleId choose(Hole hole, std::uint64_t bits) const {
     const Menu menu = menus_[hole.nonterminal * Scope::occupancies + hole.scope.occupancy()];
-    const auto scaled = pcg_extras::pcg128_t{bits} * menu.count;
-    const Column& column = columns_[menu.first + static_cast<std::size_t>(scaled >> 64U)];
-    return column.rules[static_cast<std::uint64_t>(scaled) < column.threshold ? 0 : 1];
-  }
-
-  // While a subtree grows, each node's size holds its arity.
-  static void arities_to_sizes(std::span<Node> nodes) {
-    std::array<std::uint16_t, max_size_cap + 1> starts;  // of the subtrees to the right
-    std::size_t top = 0;
-    starts[0] = static_cast<std::uint16_t>(nodes.size());
-    for (std::size_t i = nodes.size(); i-- > 0;) {
-      top -= nodes[i].size;
-      nodes[i].size = static_cast<std::uint16_t>(starts[top] - i);
-      starts[++top] = static_cast<std::uint16_t>(i);
-    }
+    return static_cast<RuleId>(alias_.choose(menu, bits));
   }
 
   [[nodiscard]] Expansion expansion(const RuleTable& table, RuleId id) const {
@@ -172,31 +168,21 @@ class Generator {
   }
 
   Menu make_menu(std::size_t nonterminal, std::size_t occupancy) {
-    std::vector<std::pair<double, RuleId>> shares;
+    std::vector<std::uint32_t> ids;
+    std::vector<double> shares;
     for (RuleId id = 0; id < rules_.size(); ++id) {
       const double probability = pcfg_.probability(id, occupancy);
-      if (pcfg_.table().rules[id].nonterminal == nonterminal && probability > 0) {
-        shares.emplace_back(probability, id);
-      }
+      if (pcfg_.table().rules[id].nonterminal != nonterminal || probability == 0) continue;
+      ids.push_back(id);
+      shares.push_back(probability);
     }
-    const Menu menu{static_cast<std::uint32_t>(columns_.size()),
-                    static_cast<std::uint32_t>(shares.size())};
-    for (auto& share : shares) share.first *= menu.count;
-    while (!shares.empty()) {
-      const auto [poorest, richest] = std::minmax_element(shares.begin(), shares.end());
-      const double share = std::clamp(poorest->first, 0.0, 1 - 0x1.0p-53);
-      columns_.push_back(
-          {static_cast<std::uint64_t>(share * 0x1.0p64), {poorest->second, richest->second}});
-      richest->first -= 1 - share;
-      shares.erase(poorest);
-    }
-    return menu;
+    return alias_.add(ids, std::move(shares));
   }
 
   Pcfg pcfg_;
   std::vector<Expansion> rules_;
   std::vector<Menu> menus_;  // by nonterminal, then occupancy
-  std::vector<Column> columns_;
+  detail::AliasTables alias_;
   std::array<double, Scope::max_variables + 1> log_count_{};
 };
 

@@ -48,6 +48,13 @@ class Scope {
   [[nodiscard]] constexpr std::size_t occupancy() const {
     return (((counts_ + 0x7f7f7f7fU) & 0x80808080U) * 0x00204081U) >> 28U;
   }
+  /// The number of values that `shallow_index` can take.
+  static constexpr std::size_t shallow_indices = 257;
+  /// A small number that differs for all scopes with at most three variables of each type. Every
+  /// other scope has the last one.
+  [[nodiscard]] constexpr std::size_t shallow_index() const {
+    return (counts_ & 0xfcfcfcfcU) == 0 ? (counts_ * 0x01041040U) >> 24U : shallow_indices - 1;
+  }
   /// Whether some type has more than `max_variables`.
   [[nodiscard]] constexpr bool overflows() const { return (counts_ & 0x80808080U) != 0; }
 

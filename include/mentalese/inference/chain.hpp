@@ -1,7 +1,10 @@
 #pragma once
 
+#include <bit>
 #include <cmath>
 #include <cstddef>
+#include <cstdint>
+#include <functional>
 #include <iterator>
 #include <limits>
 #include <optional>
@@ -9,6 +12,7 @@
 
 #include <range/v3/iterator/unreachable_sentinel.hpp>
 
+#include <mentalese/inference/move_memory.hpp>
 #include <mentalese/inference/proposal.hpp>
 #include <mentalese/model/score.hpp>
 #include <mentalese/support/error.hpp>
@@ -85,7 +89,10 @@ class Chain {
     int not_a_number = 0;
     for (int attempt = 0; attempt < start_attempts; ++attempt) {
       current_ = score(proposal_.draw(random_));
-      if (std::isfinite(current_.log_posterior())) return;
+      if (std::isfinite(current_.log_posterior())) {
+        note_state();
+        return;
+      }
       not_a_number += std::isnan(current_.log_posterior()) ? 1 : 0;
     }
     throw Error(
@@ -106,25 +113,16 @@ class Chain {
   /// Makes one proposal, and says whether the chain moved.
   bool step() {
     ++counts_.steps;
-    const std::optional<double> log_ratio =
-        proposal_(current_.hypothesis, candidate_.hypothesis, random_);
-    if (!log_ratio) return false;
-    candidate_.log_prior = prior_(std::as_const(candidate_.hypothesis));
-    if (candidate_.log_prior == impossible) return false;
-    // The gain in log-likelihood that acceptance needs.
-    const double needed =
-        random_.log_uniform() - *log_ratio - (candidate_.log_prior - current_.log_prior);
-    if constexpr (BoundedLikelihood<TheLikelihood>) {
-      if (gain(likelihood_.upper_bound()) <= needed) return false;
+    const double log_uniform = random_.log_uniform();
+    if constexpr (NamedProposal<Propose>) {
+      const auto move = proposal_.choose(current_.hypothesis, random_);
+      const std::uint64_t key = memory_.key(move.name);
+      return !memory_.rejects(key, log_uniform) && try_named(move, key, log_uniform);
+    } else {
+      const std::optional<double> log_ratio =
+          proposal_(current_.hypothesis, candidate_.hypothesis, random_);
+      return move_if(log_acceptance(log_ratio, log_uniform) > log_uniform);
     }
-    candidate_.log_likelihood = likelihood_(std::as_const(candidate_.hypothesis));
-    if (!(candidate_.log_posterior() < -impossible)) [[unlikely]] {
-      return reject_not_a_number();
-    }
-    if (!(gain(candidate_.log_likelihood) > needed)) return false;
-    std::swap(current_, candidate_);
-    ++counts_.moves;
-    return true;
   }
 
   /// The current state.
@@ -149,6 +147,7 @@ class Chain {
                   state.log_posterior());
     }
     current_ = state;
+    note_state();
   }
 
   /// Samples from prior * likelihood^power from now on. Reported scores stay untempered.
@@ -157,6 +156,7 @@ class Chain {
       throw Error("the power of the likelihood must be finite and at least 0, but is ", power);
     }
     power_ = power;
+    note_state();
   }
 
   /// The range begins at the current state.
@@ -169,12 +169,46 @@ class Chain {
     return power_ * (log_likelihood - current_.log_likelihood);
   }
 
-  bool reject_not_a_number() {
-    if (!std::isnan(candidate_.log_posterior())) {
+  template <class Move>
+  [[gnu::noinline]] bool try_named(Move move, std::uint64_t key, double log_uniform) {
+    const double bound = log_acceptance(
+        proposal_.make(move, current_.hypothesis, candidate_.hypothesis, random_), log_uniform);
+    if (proposal_.is_settled(move)) memory_.remember(key, bound);
+    return move_if(bound > log_uniform);
+  }
+
+  // Scores the candidate. If it is sure to be rejected, the result may be only an upper bound.
+  double log_acceptance(std::optional<double> log_ratio, double log_uniform) {
+    if (!log_ratio) return impossible;
+    candidate_.log_prior = prior_(std::as_const(candidate_.hypothesis));
+    if (candidate_.log_prior == impossible) return impossible;
+    const double before_data = *log_ratio + (candidate_.log_prior - current_.log_prior);
+    if constexpr (BoundedLikelihood<TheLikelihood>) {
+      const double bound = before_data + gain(likelihood_.upper_bound());
+      if (bound <= log_uniform) return bound;
+    }
+    candidate_.log_likelihood = likelihood_(std::as_const(candidate_.hypothesis));
+    if (candidate_.log_posterior() == -impossible) [[unlikely]] {
       throw Error("a hypothesis has an infinite score, so the posterior is not a distribution");
     }
-    ++counts_.not_a_number;
-    return false;
+    if (std::isnan(candidate_.log_posterior())) [[unlikely]]
+      ++counts_.not_a_number;
+    return before_data + gain(candidate_.log_likelihood);  // NaN fails every comparison
+  }
+
+  bool move_if(bool accepted) {
+    if (!accepted) return false;
+    std::swap(current_, candidate_);
+    note_state();
+    ++counts_.moves;
+    return true;
+  }
+
+  void note_state() {
+    if constexpr (NamedProposal<Propose>) {
+      memory_.set_state(mix(std::hash<hypothesis_type>{}(current_.hypothesis),
+                            std::bit_cast<std::uint64_t>(power_)));
+    }
   }
 
   Propose proposal_;
@@ -185,6 +219,7 @@ class Chain {
   Scored<hypothesis_type> candidate_;
   ChainCounts counts_;
   double power_ = 1;
+  detail::MoveMemory memory_{NamedProposal<Propose>};
 };
 
 }  // namespace mentalese

@@ -7,7 +7,7 @@
 
 #include <mentalese/grammar/growth.hpp>
 #include <mentalese/inference/chain.hpp>
-#include <mentalese/inference/regenerate.hpp>
+#include <mentalese/inference/tabled_regenerate.hpp>
 #include <mentalese/model/label_noise.hpp>
 #include <mentalese/model/priors.hpp>
 
@@ -27,13 +27,18 @@ struct ConceptLearner {
     return {DirichletPrior(table, dirichlet), temperature};
   }
 
+  /// The proposal that its chains use.
+  [[nodiscard]] TabledRegenerate proposal(const RuleTable& table) const {
+    // With equal weights most draws from a rich grammar would run into the cap, and be wasted.
+    constexpr double discount = 0.85;
+    return TabledRegenerate(discounted(table, discount), size_cap);
+  }
+
   /// A chain over its posterior after `sets_seen` sets.
   template <Classifier C>
   [[nodiscard]] auto chain(const RuleTable& table, C classifier, const Labels& labels,
                            std::size_t sets_seen, Random random) const {
-    // With equal weights most draws from a rich grammar would run into the cap, and be wasted.
-    constexpr double discount = 0.8;
-    return Chain{Regenerate(discounted(table, discount), size_cap), prior(table),
+    return Chain{proposal(table), prior(table),
                  LabelLikelihood(std::move(classifier), labels, noise, sets_seen), random};
   }
 };

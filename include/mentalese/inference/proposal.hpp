@@ -1,6 +1,7 @@
 #pragma once
 
 #include <concepts>
+#include <cstdint>
 #include <optional>
 
 #include <mentalese/support/random.hpp>
@@ -25,6 +26,19 @@ concept Proposal = requires(P& proposal, const hypothesis_t<P>& current, hypothe
 template <class P>
 concept StartingProposal = Proposal<P> && requires(P& proposal, Random& random) {
   { proposal.draw(random) } -> std::convertible_to<hypothesis_t<P>>;
+};
+
+/// A proposal that works in two stages: it will `choose` a move, and later `make` it. If a move
+/// `is_settled`, the same name from the same state always gives the same candidate, and a chain can
+/// reject it from memory. The hypotheses need a `std::hash` that uses all 64 bits.
+template <class P>
+concept NamedProposal = Proposal<P> &&
+    requires(P& proposal, const hypothesis_t<P>& current, hypothesis_t<P>& candidate,
+             Random& random, typename P::Move move) {
+  { proposal.choose(current, random) } -> std::same_as<typename P::Move>;
+  { move.name } -> std::convertible_to<std::uint64_t>;
+  { proposal.is_settled(move) } -> std::same_as<bool>;
+  { proposal.make(move, current, candidate, random) } -> std::convertible_to<std::optional<double>>;
 };
 
 }  // namespace mentalese

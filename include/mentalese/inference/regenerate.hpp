@@ -36,22 +36,42 @@ class Regenerate {
   /// Proposes, as `Proposal` describes.
   std::optional<double> operator()(const Expression& current, Expression& candidate,
                                    Random& random) {
-    const std::size_t size_cap = buffer_.size();
     check_grammar(current, generator_.pcfg().table());
-    if (current.size() > size_cap) [[unlikely]] {
+    return regrow(current, random.below(current.size()), {}, candidate, random);
+  }
+
+ protected:
+  /// What subtrees are drawn from.
+  [[nodiscard]] const Generator& generator() const { return generator_; }
+
+  /// The most nodes that the subtree at `position` may have.
+  [[nodiscard]] std::size_t room(const Expression& current, std::size_t position) const {
+    if (current.size() > buffer_.size()) [[unlikely]] {
       throw Error("the chain is at an expression of ", current.size(),
-                  " nodes, which is over the size cap of ", size_cap);
+                  " nodes, which is over the size cap of ", buffer_.size());
     }
-    const std::size_t position = random.below(current.size());
-    const Subtree old = current.subtree(position);
+    return buffer_.size() - current.size() + current[position].size;
+  }
+
+  /// Proposes a random subtree at `position`, which begins with `opening`.
+  std::optional<double> regrow(const Expression& current, std::size_t position, Subtree opening,
+                               Expression& candidate, Random& random) {
     const Subtree fresh =
-        generator_.grow(current.rule(position).nonterminal, old.front().scope,
-                        std::span(buffer_).first(size_cap - current.size() + old.size()), random);
-    if (fresh.empty() || same_nodes(old, fresh)) return std::nullopt;
-    candidate.reserve(size_cap);
+        generator_.grow(current.rule(position).nonterminal, current[position].scope,
+                        std::span(buffer_).first(room(current, position)), random, opening);
+    if (fresh.empty()) return std::nullopt;
+    return replace(current, position, fresh, generator_.log_probability(fresh), candidate);
+  }
+
+  /// Proposes `fresh`, which had the given probability of being drawn, at `position`.
+  std::optional<double> replace(const Expression& current, std::size_t position, Subtree fresh,
+                                double log_probability, Expression& candidate) const {
+    const Subtree old = current.subtree(position);
+    if (same_nodes(old, fresh)) return std::nullopt;
+    candidate.reserve(buffer_.size());
     candidate.assign_replacing(current, position, fresh);
-    return generator_.log_probability(old) - generator_.log_probability(fresh) +
-           log_size_[current.size()] - log_size_[candidate.size()];
+    return generator_.log_probability(old) - log_probability + log_size_[current.size()] -
+           log_size_[candidate.size()];
   }
 
  private:

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <utility>
+
+#include <mentalese/expression/openings.hpp>
+#include <mentalese/inference/regenerate.hpp>
+
+namespace mentalese {
+
+/// Proposes with the same probabilities as `Regenerate`, several times faster. It takes a few
+/// milliseconds to tabulate the likeliest subtrees, which copies then share. Its moves have names,
+/// so a chain can turn down one that it has met before without building it.
+class TabledRegenerate : private Regenerate {
+ public:
+  using Regenerate::draw;
+  using Regenerate::hypothesis_type;
+
+  /// A place, and how its new subtree begins.
+  struct Move {
+    std::uint32_t position;
+    std::uint32_t opening;
+    /// A number that differs for different moves, and is small for likely ones.
+    std::uint64_t name;
+  };
+
+  /// Takes what `Regenerate` takes.
+  explicit TabledRegenerate(Pcfg pcfg, std::size_t size_cap = default_size_cap)
+      : Regenerate(std::move(pcfg), size_cap),
+        openings_(std::make_shared<const detail::Openings>(generator())) {}
+
+  /// Picks a move, as `NamedProposal` describes.
+  Move choose(const Expression& current, Random& random) const {
+    check_grammar(current, generator().pcfg().table());
+    const auto [position, bits] = detail::pick(random(), current.size());
+    const auto [opening, rank] = openings_->choose(current[position], bits);
+    return {static_cast<std::uint32_t>(position), opening, rank * current.size() + position};
+  }
+
+  /// Whether the move leaves nothing to chance.
+  [[nodiscard]] bool is_settled(Move move) const { return (*openings_)[move.opening].is_whole; }
+
+  /// Carries out a move.
+  std::optional<double> make(Move move, const Expression& current, Expression& candidate,
+                             Random& random) {
+    const auto& opening = (*openings_)[move.opening];
+    const Subtree nodes = openings_->nodes(opening);
+    if (!opening.is_whole) return regrow(current, move.position, nodes, candidate, random);
+    if (nodes.size() > room(current, move.position)) return std::nullopt;
+    return replace(current, move.position, nodes, opening.log_probability, candidate);
+  }
+
+  /// Proposes, as `Proposal` describes.
+  std::optional<double> operator()(const Expression& current, Expression& candidate,
+                                   Random& random) {
+    return make(choose(current, random), current, candidate, random);
+  }
+
+ private:
+  std::shared_ptr<const detail::Openings> openings_;
+};
+
+}  // namespace mentalese
