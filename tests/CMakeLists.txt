@@ -21,7 +21,9 @@ foreach(folder IN LISTS folders)
     add_test(NAME ${folder} COMMAND ${folder}_tests)
   endif()
 endforeach()
-target_link_libraries(wudsy_tests PRIVATE mentalese_languages)
+foreach(folder allocation analysis wudsy)
+  target_link_libraries(${folder}_tests PRIVATE mentalese_languages)
+endforeach()
 
 # The Python files use the built programs, and the compiler, as a user would.
 file(GLOB scripts CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */test_*.py)

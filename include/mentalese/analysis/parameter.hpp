@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <functional>
 #include <limits>
@@ -52,13 +53,19 @@ struct Constrained {
   Tangent log_jacobian;
 };
 
+// A unit step never moves a bounded parameter by more than 1. Otherwise wide bounds would let an
+// optimiser's first steps fling it into a poor local maximum.
+inline double pace_of(const Parameter& p) { return std::min(1.0, 4 / (p.upper - p.lower)); }
+
 inline Constrained constrain(const Parameter& p, double x) {
   if (std::isinf(p.lower) && std::isinf(p.upper)) return {{x, 1}, {0, 0}};
   if (std::isinf(p.upper)) return {{p.lower + std::exp(x), std::exp(x)}, {x, 1}};
   if (std::isinf(p.lower)) return {{p.upper - std::exp(x), -std::exp(x)}, {x, 1}};
-  const double share = 1 / (1 + std::exp(-x));
-  const double slope = (p.upper - p.lower) * share / (1 + std::exp(x));
-  return {{p.lower + (p.upper - p.lower) * share, slope}, {std::log(slope), 1 - 2 * share}};
+  const double pace = pace_of(p);
+  const double share = 1 / (1 + std::exp(-pace * x));
+  const double slope = (p.upper - p.lower) * pace * share / (1 + std::exp(pace * x));
+  return {{p.lower + (p.upper - p.lower) * share, slope},
+          {std::log(slope), pace * (1 - 2 * share)}};
 }
 
 inline double unconstrain(const Parameter& p, double value) {
@@ -69,7 +76,7 @@ inline double unconstrain(const Parameter& p, double value) {
   if (std::isinf(p.lower) && std::isinf(p.upper)) return value;
   if (std::isinf(p.upper)) return std::log(value - p.lower);
   if (std::isinf(p.lower)) return std::log(p.upper - value);
-  return std::log((value - p.lower) / (p.upper - value));
+  return std::log((value - p.lower) / (p.upper - value)) / pace_of(p);
 }
 
 }  // namespace detail

@@ -1,0 +1,84 @@
+#include <cmath>
+
+#include <doctest/doctest.h>
+
+#include <mentalese/analysis/fit.hpp>
+#include <mentalese/analysis/sample_parameters.hpp>
+
+#include "fixture.hpp"
+#include "support/grammars.hpp"
+
+namespace fit_test {
+
+using namespace fixture;
+using doctest::Approx;
+
+TEST_CASE("the optimiser finds Rosenbrock's peak, and says when it has not") {
+  const Objective valley = [](std::span<const double> x, std::span<double> gradient) {
+    const double gap = x[1] - x[0] * x[0];
+    gradient[0] = 2 * (1 - x[0]) + 400 * x[0] * gap;
+    gradient[1] = -200 * gap;
+    return -(1 - x[0]) * (1 - x[0]) - 100 * gap * gap;
+  };
+  const Optimum best = maximise(valley, {-1.2, 1});
+  CHECK(best.converged);
+  CHECK(best.x[0] == Approx(1));
+  CHECK_FALSE(maximise(valley, {-1.2, 1}, {.max_evaluations = 5}).converged);
+  CHECK_ERROR(maximise(valley, {std::nan(""), 1}), "not finite");
+}
+
+TEST_CASE("a probability with a flat prior has a beta posterior") {
+  const Term p = probability_parameter("p");
+  const std::vector<Responses> responses{{2, 5}, {0, 4}};
+  CHECK(fit(p, responses).values.at("p") == Approx(2.0 / 11));
+
+  // Beta(3, 10), whose median and 95% highest-density interval come from its incomplete integral.
+  const Marginal found = sample_parameters(p, responses, {}, {.draws = 8000}).at("p");
+  CHECK(std::abs(found.median - 0.2167) < 0.005);
+  CHECK(std::abs(found.interval.lower - 0.0359) < 0.012);
+  CHECK(std::abs(found.interval.upper - 0.4502) < 0.012);
+  CHECK(found.r_hat < 1.01);
+  CHECK(found.effective_size > 4000);
+}
+
+TEST_CASE("a parameter that the data ignore keeps its gamma prior") {
+  const Term model = 0.5 + 0.0 * Term(gamma_parameter("d", 2, 1));
+  CHECK(fit(model, {{1, 1}}, {{"d", 5}}).values.at("d") == Approx(1));
+  CHECK(std::abs(sample_parameters(model, {{1, 1}}, {}, {.draws = 8000}).at("d").median - 1.678) <
+        0.05);
+}
+
+TEST_CASE("simulated participants give back their parameters, and their language") {
+  const std::vector<List> train = lists(14, 1, {.sets = 16});
+  const std::vector<List> test = lists(14, 2, {.sets = 16});
+  for (const std::string source : {"biconditional", "dnf"}) {
+    const SharedSpace space = enumerated(language(source), 13);
+    const Term people = learner_model(space, language(source), train);
+    Values truth{{"alpha", 0.85},   {"gamma", 0.4},       {"beta_pos", 0.3},
+                 {"beta_neg", 0.9}, {"temperature", 1.5}, {"COLOR -> blue?", 4}};
+    for (const Parameter& p : people.parameters()) truth.emplace(p.name, 1);
+    const auto training = answers(people(truth), 1000, 3);
+    const auto held_out = answers(learner_model(space, language(source), test)(truth), 1000, 4);
+
+    std::map<std::string, double> scores;
+    for (const std::string name : {"biconditional", "dnf", "nand"}) {
+      const SharedSpace own = enumerated(language(name), 13);
+      const Fit best = fit(learner_model(own, language(name), train, {}, 1), training);
+      CHECK(best.converged);
+      Values unused;
+      scores[name] = response_log_likelihood(learner_model(own, language(name), test), held_out)
+                         .total(best.values, unused);
+      if (name != source) continue;
+      for (const char* parameter : {"alpha", "gamma", "beta_pos", "beta_neg"}) {
+        CHECK_MESSAGE(std::abs(best.values.at(parameter) - truth[parameter]) < 0.02, parameter);
+      }
+      CHECK(std::abs(best.values.at("temperature") - 1.5) < 0.15);
+      CHECK(best.values.at("COLOR -> blue?") / best.values.at("COLOR -> green?") ==
+            Approx(4).epsilon(0.2));
+    }
+    for (const auto& entry : scores)
+      CHECK((entry.first == source || entry.second < scores[source] - 50));
+  }
+}
+
+}  // namespace fit_test

@@ -1,0 +1,100 @@
+#include <map>
+#include <unordered_set>
+
+#include <doctest/doctest.h>
+
+#include <mentalese/analysis/refresh.hpp>
+#include <mentalese/analysis/search.hpp>
+
+#include "fixture.hpp"
+#include "support/grammars.hpp"
+
+namespace space_test {
+
+using namespace fixture;
+
+// Every expression of at most `room` more nodes, with no regard to priors.
+void brute_force(const ExpressionBuilder& builder, const RuleTable& table, std::size_t room,
+                 std::vector<Expression>& all) {
+  if (builder.complete()) return all.push_back(builder.build());
+  for (RuleId id = 0; id < table.rules.size() && room > 0; ++id) {
+    if (table.rules[id].nonterminal == builder.next_nonterminal())
+      brute_force(ExpressionBuilder(builder).add(id), table, room - 1, all);
+  }
+}
+
+using Census = std::map<std::pair<std::string, RuleCounts>, double>;
+
+TEST_CASE("enumeration counts what brute force finds, by truth table and rule counts") {
+  for (const char* name :
+       {"full-boolean", "nand", "dnf", "horn", "only-features", "response-biased"}) {
+    const RuleTable& table = *language(name).table;
+    const AnyClassifier classifier = language(name).classifier(distinct_objects(lists(4, 0)));
+    const auto truth_table = [&](const Expression& expression) {
+      Bits bits;
+      classifier(expression, bits);
+      return to_string(bits);
+    };
+    const PriorBound bound{.nats = 17, .size_cap = 15};
+    std::vector<Expression> all;
+    brute_force(ExpressionBuilder(table), table, bound.size_cap, all);
+    const DirichletPrior prior(table);
+    std::erase_if(all, [&](const Expression& e) { return prior(e) < -bound.nats; });
+    Census expected;
+    for (const Expression& expression : all)
+      ++expected[{truth_table(expression), count_rules(expression)}];
+
+    const CollapsedSpace space = enumerate_space(table, classifier, bound);
+    Census found;
+    for (const auto& cell : space.cells)
+      found[{truth_table(space.behaviours[cell.behaviour]), space.counts[cell.counts]}] +=
+          cell.expressions;
+    CHECK_MESSAGE(found == expected, name);
+    CHECK(likely_expressions(table, bound) == all);
+  }
+}
+
+TEST_CASE("enumeration refuses what it cannot do") {
+  const AnyClassifier classifier = language("nand").classifier(distinct_objects(lists(1, 0)));
+  CHECK_ERROR(enumerate_space(*language("fol").table, classifier, {10}), "binds variables");
+  CHECK_ERROR(
+      enumerate_space(*language("nand").table, classifier, {.nats = 40, .max_stored = 1000}),
+      "limit of 1000");
+  CHECK_ERROR(enumerate_space(*language("nand").table, classifier, {0.5}), "no expression");
+}
+
+TEST_CASE("a tempered prior sums only at low temperature, or in a finite language") {
+  CHECK(tempered_prior_sums(*language("dnf").table, 1));
+  CHECK_FALSE(tempered_prior_sums(*language("dnf").table, 1.1));
+  CHECK(tempered_prior_sums(*language("only-features").table, 3));
+}
+
+TEST_CASE("search finds each target, and is the same on any number of threads") {
+  const RuleTable& table = *language("simple-boolean").table;
+  const std::vector<Lesson> lessons = lessons_of(lists(4, 1), language("simple-boolean"));
+  const std::vector<Expression> found = search_space(table, lessons, {.steps = 2000, .top = 10}, 1);
+  CHECK(found == search_space(table, lessons, {.steps = 2000, .top = 10}, 3));
+  CHECK(std::unordered_set(found.begin(), found.end()).size() == found.size());
+  for (std::size_t i = 2; i < 6; ++i)
+    CHECK(std::count(found.begin(), found.end(), parse(table, targets[i].expression)) == 1);
+}
+
+TEST_CASE("draws from the Dirichlet prior have its probabilities, and the best are kept") {
+  const RuleTable& table = *language("simple-boolean").table;
+  std::vector<double> concentrations(table.rules.size(), 1);
+  concentrations[find_rule(table, "COLOR -> blue?")] = 5;
+  const Expression twice = parse(table, "(or (blue? x) (blue? x))");
+  Random random(2);
+  double hits = 0;
+  for (int i = 0; i < 100'000; ++i)
+    hits += draw_from_dirichlet(table, concentrations, random, 10) == twice ? 1 : 0;
+  const double expected = 100'000 * std::exp(DirichletPrior(table, concentrations)(twice));
+  CHECK(std::abs(hits - expected) < 3 * std::sqrt(expected));
+
+  const auto kept = refresh_space(table, lessons_of(lists(1, 1), language("simple-boolean")),
+                                  {.concentrations = concentrations, .keep = 1}, random);
+  CHECK(kept.back() == parse(table, "(blue? x)"));
+  CHECK(kept.size() < 6);
+}
+
+}  // namespace space_test

@@ -1,0 +1,75 @@
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include <doctest/doctest.h>
+
+#include <mentalese/analysis/assignment.hpp>
+#include <mentalese/analysis/comparison.hpp>
+
+namespace statistics_test {
+
+using namespace mentalese;
+using doctest::Approx;
+
+TEST_CASE("the signed-rank test counts sign patterns") {
+  CHECK(signed_rank_test({1, 2, 3, 4, 5, 0}) == Approx(2.0 / 32));
+  CHECK(signed_rank_test({1, -2, 3, 4, 5}) == Approx(6.0 / 32));
+  CHECK(signed_rank_test({1, -1, 3, 4}) == Approx(6.0 / 16));  // ranks 1.5, 1.5, 3 and 4
+  CHECK(signed_rank_test({}) == 1);
+
+  std::vector<double> many(300);
+  std::iota(many.begin(), many.end(), -139.25);
+  const double exact = signed_rank_test(many);
+  many.push_back(0.01);
+  CHECK(std::abs(signed_rank_test(many) / exact - 1) < 0.03);
+}
+
+TEST_CASE("a bootstrap interval of a sum is near the normal one") {
+  std::vector<double> values(400, 2);
+  std::fill_n(values.begin(), 200, 0);
+  const Interval interval = bootstrap_sum(values, Random(1));
+  CHECK(std::abs(interval.lower - (400 - 1.96 * 20)) < 3);
+  CHECK(std::abs(interval.upper - (400 + 1.96 * 20)) < 3);
+}
+
+TEST_CASE("an assessment, and standings against the best") {
+  const std::vector<Observation> seen{
+      {{3, 1}, 0, true}, {{1, 1}, 1, true}, {{0, 2}, 2, false}, {{}, 2, true}};
+  const Assessment good = assess(std::vector{0.75, 0.5, 0.25, 0.0}, seen);
+  CHECK(good.by_group[2] == Approx(2 * std::log(0.75)));
+  CHECK(good.log_likelihood == Approx(5 * std::log(0.75) + std::log(0.25) + 2 * std::log(0.5)));
+  CHECK(good.r2_response == Approx(27.0 / 28));
+  CHECK(good.r2_mean == Approx(0.75));
+
+  const Assessment bad = assess(std::vector{0.1, 0.1, 0.9, 0.5}, seen);
+  const std::vector<Standing> table = standings(std::vector{bad, good, bad});
+  CHECK(table[1].difference == 0);
+  CHECK(table[0].difference == Approx(bad.log_likelihood - good.log_likelihood));
+  CHECK(table[0].interval.upper < 0);
+  CHECK(table[0].p_value == Approx(0.25));
+  CHECK(table[0].p_corrected == Approx(0.5));
+}
+
+TEST_CASE("the cheapest assignment is as cheap as the best permutation") {
+  Random random(2);
+  for (std::size_t trial = 0; trial < 120; ++trial) {
+    std::vector costs(trial % 6, std::vector<double>(trial % 6));
+    for (auto& row : costs) std::generate(row.begin(), row.end(), [&] { return random.below(4); });
+    const auto total = [&](const std::vector<std::size_t>& columns) {
+      double sum = 0;
+      for (std::size_t i = 0; i < costs.size(); ++i) sum += costs[i][columns[i]];
+      return sum;
+    };
+    std::vector<std::size_t> columns = cheapest_assignment(costs);
+    const double found = total(columns);
+    std::sort(columns.begin(), columns.end());
+    REQUIRE(std::adjacent_find(columns.begin(), columns.end()) == columns.end());
+    double best = total(columns);
+    while (std::next_permutation(columns.begin(), columns.end()))
+      best = std::min(best, total(columns));
+    REQUIRE(found == best);
+  }
+}
+
+}  // namespace statistics_test

@@ -1,0 +1,63 @@
+"""Builds a user's project in each of the three ways."""
+import shutil
+import unittest
+
+from program import ROOT, ProgramTest
+
+PROJECT = """
+cmake_minimum_required(VERSION 3.25)
+project(theirs CXX)
+%s
+add_executable(theirs main.cpp)
+target_link_libraries(theirs PRIVATE mentalese::io mentalese::mentalese)
+"""
+MAIN = r"""
+#include <mentalese/io/table.hpp>
+#include <mentalese/support/random.hpp>
+int main() {
+  const auto rows = mentalese::io::parse_table("n\n7\n", {{{"n"}}});
+  return rows[0].integer("n") == 7 && mentalese::Random(1).flip(1) ? 0 : 1;
+}
+"""
+
+
+class Consumers(ProgramTest):
+    def consume(self, lines, *flags):
+        self.write("CMakeLists.txt", PROJECT % lines)
+        self.write("main.cpp", MAIN)
+        build = self.folder / "build"
+        self.succeed("cmake", "-S", self.folder, "-B", build, "-GNinja",
+                     *flags)
+        commands = self.succeed("cmake", "--build", build, "--verbose")
+        self.assertNotIn("-march", commands)
+        self.assertNotIn("-Wall", commands)
+        self.succeed(build / "theirs")
+
+    def test_find_package(self):
+        ours, prefix = self.folder / "ours", self.folder / "prefix"
+        self.succeed("cmake", "-S", ROOT, "-B", ours, "-GNinja")
+        self.succeed("cmake", "--install", ours, "--prefix", prefix)
+        self.consume("find_package(mentalese 0.1 REQUIRED)",
+                     f"-DCMAKE_PREFIX_PATH={prefix}")
+
+    def test_add_subdirectory(self):
+        self.consume(f'add_subdirectory("{ROOT}" mentalese)')
+
+    def test_fetch_content(self):
+        copy = self.folder / "repository"
+        for name in "include", ".cmake":
+            shutil.copytree(ROOT / name, copy / name)
+        shutil.copy(ROOT / "CMakeLists.txt", copy)
+        git = ["git", "-C", copy, "-c", "user.name=test",
+               "-c", "user.email=test@example.org"]
+        self.succeed(*git, "init", "-b", "main")
+        self.succeed(*git, "add", ".")
+        self.succeed(*git, "commit", "-m", "Copy")
+        self.consume(f"""include(FetchContent)
+            FetchContent_Declare(mentalese
+                GIT_REPOSITORY "{copy.as_uri()}" GIT_TAG main)
+            FetchContent_MakeAvailable(mentalese)""")
+
+
+if __name__ == "__main__":
+    unittest.main()
