@@ -13,14 +13,29 @@ namespace space_test {
 
 using namespace fixture;
 
-// Every expression of at most `room` more nodes, with no regard to priors.
-void brute_force(const ExpressionBuilder& builder, const RuleTable& table, std::size_t room,
-                 std::vector<Expression>& all) {
-  if (builder.complete()) return all.push_back(builder.build());
-  for (RuleId id = 0; id < table.rules.size() && room > 0; ++id) {
-    if (table.rules[id].nonterminal == builder.next_nonterminal())
-      brute_force(ExpressionBuilder(builder).add(id), table, room - 1, all);
+using Derivation = std::vector<RuleId>;
+
+// Every derivation of at most `largest` nodes, with no regard to priors.
+std::vector<Derivation> derivations(const RuleTable& table, std::size_t largest) {
+  std::vector<std::vector<Derivation>> found(table.nonterminals.size());  // smallest first
+  for (std::size_t size = 1; size <= largest; ++size) {
+    for (RuleId id = 0; id < table.rules.size(); ++id) {
+      std::vector<Derivation> partial{{id}};
+      for (const Child& child : table.rules[id].children()) {
+        for (const Derivation& before : std::exchange(partial, {})) {
+          for (const Derivation& next : found[child.nonterminal]) {
+            if (before.size() + next.size() > size) break;
+            Derivation& longer = partial.emplace_back(before);
+            longer.insert(longer.end(), next.begin(), next.end());
+          }
+        }
+      }
+      std::copy_if(partial.begin(), partial.end(), std::back_inserter(found[table.rules[id].nonterminal]),
+                   [&](const Derivation& one) { return one.size() == size; });
+    }
   }
+  std::sort(found[0].begin(), found[0].end());
+  return found[0];
 }
 
 using Census = std::map<std::pair<std::string, RuleCounts>, double>;
@@ -37,7 +52,11 @@ TEST_CASE("enumeration counts what brute force finds, by truth table and rule co
     };
     const PriorBound bound{.nats = 17, .size_cap = 15};
     std::vector<Expression> all;
-    brute_force(ExpressionBuilder(table), table, bound.size_cap, all);
+    for (const Derivation& derivation : derivations(table, bound.size_cap)) {
+ExpressionBuilder builder(table);
+for (const RuleId rule : derivation) builder.add(rule);
+all.push_back(builder.build());
+}
     const DirichletPrior prior(table);
     std::erase_if(all, [&](const Expression& e) { return prior(e) < -bound.nats; });
     Census expected;

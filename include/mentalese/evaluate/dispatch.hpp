@@ -4,6 +4,7 @@
 
 #include <array>
 #include <cstddef>
+#include <cstdlib>
 #include <type_traits>
 #include <utility>
 
@@ -41,6 +42,12 @@ constexpr auto flag_rules(NonterminalId symbol) {
 
 template <class G, class N>
 using rules_of_t = flagged_t<flag_rules<G>(id_of<G, N>)>;
+
+// A nonterminal with no rule has been reported already. This keeps it to one error.
+template <class Result, class Visit>
+Result dispatch(std::index_sequence<> /*rules*/, std::size_t /*rule*/, const Visit& /*visit*/) {
+  std::abort();
+}
 
 // Calls `visit` with `rule` as an integral constant. Compilers turn the chain into a jump table.
 template <class Result, std::size_t First, std::size_t... Rest, class Visit>
