@@ -201,6 +201,7 @@ class Chain {
     std::swap(current_, candidate_);
     note_state();
     ++counts_.moves;
+    if constexpr (ListeningProposal<Propose>) proposal_.accepted();
     return true;
   }
 

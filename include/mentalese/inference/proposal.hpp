@@ -41,4 +41,10 @@ concept NamedProposal = Proposal<P> &&
   { proposal.make(move, current, candidate, random) } -> std::convertible_to<std::optional<double>>;
 };
 
+/// A proposal that a chain tells, by calling `accepted`, when it has moved to the last candidate.
+template <class P>
+concept ListeningProposal = Proposal<P> && requires(P& proposal) {
+  proposal.accepted();
+};
+
 }  // namespace mentalese
