@@ -1,0 +1,116 @@
+#include <cmath>
+#include <limits>
+#include <optional>
+#include <string>
+
+#include <doctest/doctest.h>
+
+#include <mentalese/evaluate/recursion.hpp>
+#include <mentalese/expression/parse.hpp>
+#include <mentalese/grammar/lazy_if.hpp>
+
+namespace recursion_test {
+
+using namespace mentalese;
+using Status = Execution::Status;
+
+struct Number : nonterminal<double> {};
+struct Bool : nonterminal<bool> {};
+
+struct Arithmetic {
+  using start = Number;
+  static constexpr auto rules = mentalese::rules(
+      rule<"n", Number(input<double>)>([](double n) { return n; }),
+      rule<"0", Number()>([] { return 0.0; }), rule<"1", Number()>([] { return 1.0; }),
+      rule<"+", Number(Number, Number)>([](double a, double b) { return a + b; }),
+      rule<"pred", Number(Number)>([](double a) { return a - 1; }),
+      rule<"sqrt", Number(Number)>(
+          [](double a) { return a < 0 ? std::nullopt : std::optional(std::sqrt(a)); }),
+      rule<"small?", Bool(Number)>([](double a) { return !(a >= 2); }), lazy_if<Number, Bool>(),
+      recurse<"F", Number(Number)>(), recurse<"M", Number(Number), Calls::memoised>(),
+      call_word<"even", Number(Number)>(0), call_word<"odd", Number(Number)>(1));
+};
+
+struct Outcome {
+  std::optional<double> value;
+  Status status;
+};
+
+Expression read(const std::string& text) { return parse(rule_table<Arithmetic>, text); }
+
+Outcome run(const std::string& text, double input, CallLimits limits = {},
+            std::size_t steps = Execution::default_steps) {
+  Execution execution(steps);
+  const auto value = execute_recursive<Arithmetic>(read(text), input, execution, limits);
+  return {value, execution.status()};
+}
+
+constexpr const char* sum_to_n = "(if (small? n) n (+ n (F (pred n))))";
+
+TEST_CASE("a recursive program may nest exactly as deep as its limit") {
+  CHECK(run(sum_to_n, 10, {.depth = 9}).value == 55);
+  const Outcome cut = run(sum_to_n, 10, {.depth = 8});
+  CHECK(!cut.value);
+  CHECK(cut.status == Status::too_deep);
+}
+
+TEST_CASE("a runaway program stops, whatever depth it is allowed") {
+  const CallLimits unlimited{.depth = std::numeric_limits<std::size_t>::max()};
+  CHECK(run("(F n)", 1).status == Status::too_deep);
+  CHECK(run("(M n)", 1).status == Status::too_deep);
+  CHECK(run("(+ (F n) (F n))", 1, unlimited, 1'000'000'000).status == Status::too_deep);
+  std::string deep = "(F n)";
+  for (int i = 0; i < 900; ++i) deep = "(pred " + deep + ")";
+  CHECK(run(deep, 1, unlimited, 1'000'000'000).status == Status::too_deep);
+}
+
+TEST_CASE("calls share one step budget, which memoising saves") {
+  const std::string plain = "(if (small? n) n (+ (F (pred n)) (F (pred (pred n)))))";
+  const std::string memoised = "(if (small? n) n (+ (M (pred n)) (M (pred (pred n)))))";
+  CHECK(run(plain, 10, {}, 2000).value == 55);
+  CHECK(run(plain, 50, {}, 2000).status == Status::out_of_steps);
+  CHECK(run(memoised, 50, {}, 2000).value == 12'586'269'025);
+}
+
+TEST_CASE("a failure inside a call fails the run, unless its branch is not taken") {
+  CHECK(run("(if (small? n) (sqrt (pred 0)) (F (pred n)))", 5).status == Status::failed);
+  CHECK(run("(if (small? n) 1 (sqrt (pred 0)))", 0).value == 1);
+}
+
+TEST_CASE("the words of a lexicon call one another, and themselves") {
+  const Lexicon parity{{read("(if (small? (+ n 1)) 1 (odd (pred n)))"),
+                        read("(if (small? (+ n 1)) 0 (even (pred n)))"), read(sum_to_n)}};
+  Execution execution;
+  CHECK(execute_recursive<Arithmetic>(parity, 0, 7.0, execution) == 0);
+  CHECK(execute_recursive<Arithmetic>(parity, 1, 7.0, execution) == 1);
+  CHECK(execute_recursive<Arithmetic>(parity, 2, 4.0, execution) == 10);
+  CHECK_THROWS_WITH(execute_recursive<Arithmetic>(parity, 3, 7.0, execution),
+                    "the lexicon has 3 words, so there is no word number 3");
+  CHECK(run("(odd n)", 1).status == Status::failed);
+}
+
+struct Counter {
+  int next = 0;
+};
+struct Count : nonterminal<int> {};
+
+struct Counting {
+  using start = Count;
+  static constexpr auto rules = mentalese::rules(
+      rule<"tick", Count(service<Counter>)>([](Counter& counter) { return ++counter.next; }),
+      rule<"+", Count(Count, Count)>([](int a, int b) { return a + b; }),
+      call_word<"fresh", Count()>(1), call_word<"once", Count(), Calls::memoised>(1));
+};
+
+TEST_CASE("other services reach the words that are called") {
+  const auto total = [](const char* text) {
+    const Lexicon lexicon{{parse(rule_table<Counting>, text), parse(rule_table<Counting>, "tick")}};
+    Execution execution;
+    Counter counter;
+    return execute_recursive<Counting>(lexicon, 0, NoInput{}, execution, {}, counter);
+  };
+  CHECK(total("(+ fresh (+ fresh fresh))") == 1 + 2 + 3);
+  CHECK(total("(+ once (+ once once))") == 1 + 1 + 1);
+}
+
+}  // namespace recursion_test
