@@ -1,0 +1,202 @@
+#pragma once
+
+// Three readings of a program that makes random choices: one run, the distribution of its outputs,
+// and the probability of one output.
+
+#include <algorithm>
+#include <cmath>
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <iterator>
+#include <limits>
+#include <map>
+#include <optional>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+#include <mentalese/evaluate/chance.hpp>
+#include <mentalese/evaluate/evaluate.hpp>
+#include <mentalese/support/log_space.hpp>
+
+namespace mentalese {
+
+/// One run of something random: `program(execution, chance)` gives an optional output. The same
+/// choices must give the same run. `stochastic` makes one from an expression.
+template <class P>
+concept StochasticProgram = std::invocable<const P&, Execution&, Chance&> &&
+    detail::is_optional<std::invoke_result_t<const P&, Execution&, Chance&>>;
+
+/// The type of a stochastic program's outputs.
+template <StochasticProgram P>
+using outcome_t = typename std::invoke_result_t<const P&, Execution&, Chance&>::value_type;
+
+/// An expression and its input, as a `StochasticProgram`. It keeps a copy of each.
+template <Grammar G, class Input = NoInput>
+auto stochastic(Expression expression, Input input = {}) {
+  return [expression = std::move(expression), input = std::move(input)](Execution& execution,
+                                                                        Chance& chance) {
+    return execute<G>(expression, input, execution, chance);
+  };
+}
+
+/// When to stop summing over runs, which are taken likeliest first. What is left is cut off.
+struct RunLimits {
+  /// The most choices over all runs, repeated ones included. A runaway run counts as its steps.
+  std::size_t choices = 10'000'000;
+  /// The most distinct outputs of a distribution.
+  std::size_t outputs = std::numeric_limits<std::size_t>::max();
+  /// Runs less likely than this share of the probability already found are not followed.
+  double tolerance = 1e-18;
+  /// The `Execution` budget of each run.
+  std::size_t steps = Execution::default_steps;
+};
+
+/// The outputs of a program. Their probabilities, `failed` and `cut_off` sum to one.
+template <class Output>
+struct OutputDistribution {
+  std::map<Output, double> probabilities;
+  /// The probability that a run fails, or gives NaN.
+  double failed = 0;
+  /// The probability of the runs that a limit left unfinished.
+  double cut_off = 0;
+
+  /// The probability of one output.
+  [[nodiscard]] double probability(const Output& output) const {
+    const auto found = probabilities.find(output);
+    return found == probabilities.end() ? 0 : found->second;
+  }
+  /// Its logarithm.
+  [[nodiscard]] double log_probability(const Output& output) const {
+    return std::log(probability(output));
+  }
+};
+
+/// The probability of one output. The true value exceeds it by at most `cut_off`.
+struct OutputProbability {
+  double log_probability = impossible;
+  /// The probability of the unfinished runs that might still have given the output.
+  double cut_off = 0;
+};
+
+namespace detail {
+
+template <class Output>
+concept Emittable = requires(const Output& output) {
+  requires std::integral<std::iter_value_t<decltype(std::begin(output))>>;
+};
+
+template <class Output>
+std::optional<std::vector<std::int64_t>> symbols_of(const Output& output) {
+  if constexpr (Emittable<Output>) {
+    return std::vector<std::int64_t>(std::begin(output), std::end(output));
+  } else {
+    return std::nullopt;
+  }
+}
+
+template <class Output>
+void check_emitted(const std::vector<std::int64_t>& emitted, const Output& output) {
+  if (emitted.empty()) return;
+  const auto symbols = symbols_of(output);
+  if (!symbols || symbols->size() < emitted.size() ||
+      !std::equal(emitted.begin(), emitted.end(), symbols->begin())) {
+    throw Error("a program's output does not begin with what its primitives emitted");
+  }
+}
+
+template <StochasticProgram P>
+std::optional<outcome_t<P>> run_once(const P& program, Execution& execution, Chance chance) {
+  try {
+    auto output = program(execution, chance);
+    if (!execution.stopped()) return output;
+  } catch (const Abandoned&) {
+    execution.stop();
+  }
+  return std::nullopt;
+}
+
+struct LostMass {
+  double failed = 0;
+  double cut_off = 0;
+};
+
+// `record(output, log_probability)` takes each finished run, and returns the log probability below
+// which runs are no longer wanted.
+template <StochasticProgram P, class Record>
+LostMass follow_trails(const P& program, Trails& trails, const RunLimits& limits, Record record) {
+  if (!(limits.tolerance >= 0 && limits.tolerance < 1)) {
+    throw Error("the tolerance must be at least 0 and below 1, but is ", limits.tolerance);
+  }
+  LostMass lost;
+  double least = impossible;
+  std::size_t runaway_steps = 0;
+  do {
+    Execution execution(limits.steps);
+    auto output = run_once(program, execution, Chance(execution, trails));
+    if (trails.set_aside()) continue;
+    const Execution::Status status = execution.status();
+    if (status == Execution::Status::out_of_steps) runaway_steps += limits.steps;
+    if (status == Execution::Status::out_of_steps || status == Execution::Status::too_deep) {
+      lost.cut_off += std::exp(trails.log_probability());
+    } else if (output && std::equal_to<>()(*output, *output)) {
+      check_emitted(trails.emitted(), *output);
+      least = record(*std::move(output), trails.log_probability());
+    } else {
+      lost.failed += std::exp(trails.log_probability());
+    }
+  } while (trails.work() + runaway_steps < limits.choices && trails.next(least));
+  lost.cut_off += trails.open_mass();
+  return lost;
+}
+
+}  // namespace detail
+
+/// The output of one run, or nothing if it failed or took more than `steps`.
+template <StochasticProgram P>
+std::optional<outcome_t<P>> sample_output(const P& program, Random& random,
+                                          std::size_t steps = Execution::default_steps) {
+  Execution execution(steps);
+  return detail::run_once(program, execution, Chance(execution, random));
+}
+
+/// The exact distribution of a program's outputs, which need `<` and `==`. Nothing is renormalised.
+template <StochasticProgram P>
+OutputDistribution<outcome_t<P>> output_distribution(const P& program,
+                                                     const RunLimits& limits = {}) {
+  if (limits.outputs == 0) throw Error("the limit on outputs must be at least 1");
+  OutputDistribution<outcome_t<P>> result;
+  detail::Trails trails;
+  double found = 0;
+  const auto record = [&](outcome_t<P> output, double log_probability) {
+    const double probability = std::exp(log_probability);
+    result.probabilities[std::move(output)] += probability;
+    found += probability;
+    if (result.probabilities.size() == limits.outputs) return -impossible;
+    return std::log(found * limits.tolerance);
+  };
+  const detail::LostMass lost = detail::follow_trails(program, trails, limits, record);
+  result.failed = lost.failed;
+  result.cut_off = lost.cut_off;
+  return result;
+}
+
+/// The exact probability of one output, with no table of the others. If primitives `Chance::emit`
+/// the output as they go, only the runs that agree with it so far are followed.
+template <StochasticProgram P>
+OutputProbability output_probability(const P& program, const outcome_t<P>& observed,
+                                     const RunLimits& limits = {}) {
+  double found = impossible;
+  const double log_tolerance = std::log(limits.tolerance);
+  detail::Trails trails(detail::symbols_of(observed));
+  const auto record = [&](const outcome_t<P>& output, double log_probability) {
+    if (output == observed) found = log_add(found, log_probability);
+    return found + log_tolerance;
+  };
+  const double cut_off = detail::follow_trails(program, trails, limits, record).cut_off;
+  return {found, cut_off};
+}
+
+}  // namespace mentalese

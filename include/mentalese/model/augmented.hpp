@@ -1,0 +1,119 @@
+#pragma once
+
+// Hypotheses that carry variables beside their expression.
+
+#include <cmath>
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <numeric>
+#include <utility>
+#include <vector>
+
+#include <boost/random/discrete_distribution.hpp>
+
+#include <mentalese/expression/expression.hpp>
+#include <mentalese/model/score.hpp>
+#include <mentalese/support/log_space.hpp>
+#include <mentalese/support/random.hpp>
+
+namespace mentalese {
+
+/// The values of some discrete variables, each counted from 0.
+using Assignment = std::vector<std::size_t>;
+
+/// A hypothesis with extra variables. To go in a `TopN`, these need `==`, and a `std::hash` of
+/// their own or of their elements.
+template <class Base = Expression, class Variables = Assignment>
+struct Augmented {
+  Base base{};
+  Variables variables{};
+
+  friend bool operator==(const Augmented&, const Augmented&) = default;
+};
+
+/// The prior of an `Augmented` hypothesis whose two parts are independent.
+template <class BasePrior, class VariablesPrior>
+class AugmentedPrior {
+ public:
+  /// Takes a prior for each part.
+  AugmentedPrior(BasePrior base, VariablesPrior variables)
+      : base_(std::move(base)), variables_(std::move(variables)) {}
+
+  /// The log prior.
+  template <class Base, class Variables>
+  requires Prior<const BasePrior, Base> && Prior<const VariablesPrior, Variables>
+  double operator()(const Augmented<Base, Variables>& hypothesis) const {
+    return base_(hypothesis.base) + variables_(hypothesis.variables);
+  }
+
+ private:
+  BasePrior base_;
+  VariablesPrior variables_;
+};
+
+/// The prior of an `Assignment` to independent variables.
+class DiscretePrior {
+ public:
+  /// Takes, for each variable, a weight for each of its values. A weight may be zero.
+  explicit DiscretePrior(const std::vector<std::vector<double>>& weights) {
+    if (weights.empty()) throw Error("a discrete prior needs at least one variable");
+    for (const std::vector<double>& values : weights) {
+      const double total = std::accumulate(values.begin(), values.end(), 0.0);
+      bool valid = total > 0 && std::isfinite(total);
+      std::vector<double>& logs = log_probabilities_.emplace_back();
+      for (const double weight : values) {
+        valid = valid && weight >= 0;
+        logs.push_back(std::log(weight / total));
+      }
+      if (!valid) {
+        throw Error("the weights of variable ", samplers_.size(), " (", listed(values),
+                    ") must be finite, at least 0, and not all 0");
+      }
+      samplers_.emplace_back(values.begin(), values.end());
+    }
+  }
+
+  /// The number of variables.
+  [[nodiscard]] std::size_t size() const { return samplers_.size(); }
+
+  /// Draws a value of one variable.
+  std::size_t draw(std::size_t variable, Random& random) const {
+    return static_cast<std::size_t>(samplers_.at(variable)(random));
+  }
+
+  /// The log prior.
+  double operator()(const Assignment& values) const {
+    if (values.size() != size()) {
+      throw Error("the prior has ", size(), " variables, but the hypothesis has ", values.size());
+    }
+    double sum = 0;
+    for (std::size_t i = 0; i < size(); ++i) {
+      if (values[i] >= log_probabilities_[i].size()) return impossible;
+      sum += log_probabilities_[i][values[i]];
+    }
+    return sum;
+  }
+
+ private:
+  std::vector<std::vector<double>> log_probabilities_;
+  std::vector<boost::random::discrete_distribution<>> samplers_;
+};
+
+}  // namespace mentalese
+
+template <class Base, class Variables>
+struct std::hash<mentalese::Augmented<Base, Variables>> {
+  std::size_t operator()(const mentalese::Augmented<Base, Variables>& hypothesis) const {
+    std::uint64_t result = std::hash<Base>{}(hypothesis.base);
+    const auto fold = [&]<class Value>(const Value& value) {
+      result = mentalese::mix(result, std::hash<Value>{}(value));
+    };
+    if constexpr (std::is_default_constructible_v<std::hash<Variables>>) {
+      fold(hypothesis.variables);
+    } else {
+      for (const auto& value : hypothesis.variables) fold(value);
+    }
+    return result;
+  }
+};
