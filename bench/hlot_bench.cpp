@@ -1,0 +1,70 @@
+// How the cost of H-LOT grows with the alphabet and with the length of an object.
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include <benchmark/benchmark.h>
+
+#include <mentalese/hlot/exact.hpp>
+#include <mentalese/hlot/search.hpp>
+
+namespace hlot_bench {
+
+using namespace mentalese;
+
+// Three simulated exemplars of ABA, ABBA, ABCCBA and so on, with a let allowed for each slot.
+hlot::Model mirror_model(const benchmark::State& state, std::size_t max_lets = 0) {
+  const auto parts = static_cast<std::size_t>(state.range(0));
+  const auto length = static_cast<std::size_t>(state.range(1));
+  std::string names;
+  for (std::size_t i = 0; i < parts; ++i) names += join_text('p', i, ',');
+  Random random(1);
+  std::vector<hlot::Object> exemplars(3, hlot::Object(length));
+  for (hlot::Object& exemplar : exemplars) {
+    for (std::size_t i = 0; 2 * i < length; ++i) {
+      exemplar[i] = exemplar[length - 1 - i] = static_cast<hlot::Part>(random.below(parts));
+    }
+  }
+  return {hlot::Alphabet(names), exemplars, {.max_lets = max_lets > 0 ? max_lets : length}};
+}
+
+void hlot_step(benchmark::State& state) {
+  auto chain = make_chain(mirror_model(state), Random(1));
+  for ([[maybe_unused]] auto _ : state) benchmark::DoNotOptimize(chain.step());
+}
+BENCHMARK(hlot_step)->ArgNames({"parts", "slots"})->ArgsProduct({{5, 26, 64}, {4, 8, 16}});
+
+// From one sample for each slot to the first program whose output is the mirror pattern.
+void hlot_recover(benchmark::State& state) {
+  const hlot::Model model = mirror_model(state);
+  const auto mirrored = [](const hlot::Hypothesis& hypothesis) {
+    const auto slots = hlot::to_program(hypothesis.base).slots;
+    return std::equal(slots.begin(), slots.end(), slots.rbegin());
+  };
+  std::uint64_t seed = 0;
+  double steps = 0;
+  for ([[maybe_unused]] auto _ : state) {
+    auto chain = make_chain(model, Random(++seed));
+    while (!(chain.step() && mirrored(chain.current().hypothesis))) continue;
+    steps += static_cast<double>(chain.counts().steps);
+  }
+  state.counters["steps"] = benchmark::Counter(steps, benchmark::Counter::kAvgIterations);
+}
+BENCHMARK(hlot_recover)
+    ->ArgNames({"parts", "slots"})
+    ->ArgsProduct({{26, 64}, {4, 8, 16}})
+    ->Unit(benchmark::kMillisecond);
+
+void hlot_exact(benchmark::State& state) {
+  const hlot::Model model = mirror_model(state, 3);
+  for ([[maybe_unused]] auto _ : state)
+    benchmark::DoNotOptimize(exact_posterior(model).classes(10));
+}
+BENCHMARK(hlot_exact)
+    ->ArgNames({"parts", "slots"})
+    ->ArgsProduct({{5, 12, 26}, {3, 6}})
+    ->Unit(benchmark::kMillisecond);
+
+}  // namespace hlot_bench

@@ -1,0 +1,166 @@
+#pragma once
+
+#include <cmath>
+#include <cstddef>
+#include <cstdint>
+#include <string_view>
+#include <utility>
+
+#include <mentalese/hlot/program.hpp>
+
+namespace mentalese::hlot {
+
+/// The probabilities of the two flags.
+struct ThetaPrior {
+  double orient = 0.655;
+  double seen = 0.0177;
+
+  /// The log probability of a setting.
+  [[nodiscard]] double log_probability(Theta theta) const {
+    return std::log((theta.orient ? orient : 1 - orient) * (theta.seen ? seen : 1 - seen));
+  }
+};
+
+/// The probabilities of the rules and flags, and the caps. The defaults are the preset `theta`.
+struct Parameters {
+  /// That another let comes before the output.
+  double let = 0.5;
+  /// That a let binds a constant, and not a sample.
+  double constant = 0.5;
+  /// That one more variable is subtracted from a set.
+  double minus = 0.5;
+  /// That a slot holds a constant, and not a variable.
+  double literal = 0;
+  ThetaPrior theta{};
+  std::size_t max_lets = 3;
+  /// The most subtractions from one set.
+  std::size_t max_minus = 2;
+};
+
+/// The parameters called `uniform`, `theta`, `minimal` or `figure4`. All but the first were
+/// calibrated to the paper's Figure 4, not to people.
+inline Parameters preset(std::string_view name) {
+  if (name == "uniform") return {.theta = {0.5, 0.5}};
+  if (name == "theta") return {};
+  if (name == "minimal") return {0.784, 0.488, 0.591, 0, {0.653, 0.0158}};
+  if (name == "figure4") return {0.869, 0.528, 0.660, 0.088, {0.649, 0.0148}};
+  throw Error("there is no preset '", name, "': choose uniform, theta, minimal or figure4");
+}
+
+/// Throws unless each probability is from 0 to 1, and each cap within `max_length`.
+inline void check_parameters(const Parameters& given) {
+  for (const auto& [name, value] : {std::pair{"let", given.let},
+                                    {"const", given.constant},
+                                    {"minus", given.minus},
+                                    {"literal", given.literal},
+                                    {"orient", given.theta.orient},
+                                    {"seen", given.theta.seen}}) {
+    if (!(value >= 0 && value <= 1)) {
+      throw Error("the probability '", name, "' must be from 0 to 1, but is ", value);
+    }
+  }
+  if (given.max_lets == 0 || given.max_lets > max_length) {
+    throw Error("max-lets must be from 1 to ", max_length, ", but is ", given.max_lets);
+  }
+  if (given.max_minus > max_length) {
+    throw Error("max-minus must be at most ", max_length, ", but is ", given.max_minus);
+  }
+}
+
+/// The prior over programs, which sums to one: a rule that a cap or an empty scope bars gives its
+/// probability to the other. In each function, `scope` is the number of variables bound so far.
+class ProgramPrior {
+ public:
+  /// For objects of `length` slots, over an alphabet of `parts`.
+  ProgramPrior(const Parameters& parameters, std::size_t parts, std::size_t length)
+      : parameters_(parameters), parts_(parts), length_(length) {
+    check_parameters(parameters);
+    if (parts == 0 || parts > max_parts || length == 0 || length > max_length) {
+      throw Error("objects must have from 1 to ", max_length, " slots and 1 to ", max_parts,
+                  " possible parts, but have ", length, " and ", parts);
+    }
+  }
+
+  /// The log prior of an expression of `Language`.
+  double operator()(const Expression& expression) const {
+    return log_probability(to_program(expression));
+  }
+
+  /// The log prior of a program.
+  [[nodiscard]] double log_probability(const Program& program) const {
+    const std::size_t lets = program.lets.size();
+    if (program.slots.size() != length_) return impossible;
+    double sum = std::log(1 - another_let(lets));
+    for (std::size_t i = 0; i < lets; ++i) {
+      sum += std::log(another_let(i) * probability(program.lets[i], i));
+    }
+    double row = 1;
+    for (const Slot slot : program.slots) {
+      row *= slot.is_literal ? parameters_.literal * share(slot.index, parts_)
+                             : (1 - parameters_.literal) * share(slot.index, lets);
+    }
+    return sum + std::log(row);
+  }
+
+  /// The probability of what one let binds.
+  [[nodiscard]] double probability(const Let& one, std::size_t scope) const {
+    if (one.constant) return parameters_.constant * share(*one.constant, parts_);
+    double product = (1 - parameters_.constant) * (1 - another_minus(one.minus.size(), scope));
+    for (std::size_t i = 0; i < one.minus.size(); ++i) {
+      product *= another_minus(i, scope) * share(one.minus[i], scope);
+    }
+    return product;
+  }
+
+  /// Keeps the lets that `program` has, and draws any further ones and the output.
+  void complete(Program& program, Random& random) const {
+    while (random.flip(another_let(program.lets.size()))) {
+      program.lets.push_back(draw_let(program.lets.size(), random));
+    }
+    program.slots.resize(length_);
+    for (Slot& slot : program.slots) slot = draw_slot(program.lets.size(), random);
+  }
+
+  /// Keeps the subtractions that a sample has, and draws any further ones.
+  void complete(Let& one, std::size_t scope, Random& random) const {
+    while (random.flip(another_minus(one.minus.size(), scope))) {
+      one.minus.push_back(draw_below(scope, random));
+    }
+  }
+
+  /// Draws what one let binds.
+  Let draw_let(std::size_t scope, Random& random) const {
+    if (random.flip(parameters_.constant)) return {draw_below(parts_, random)};
+    Let one;
+    complete(one, scope, random);
+    return one;
+  }
+
+  /// Draws one slot.
+  Slot draw_slot(std::size_t scope, Random& random) const {
+    const bool is_literal = random.flip(parameters_.literal);
+    return {is_literal, draw_below(is_literal ? parts_ : scope, random)};
+  }
+
+ private:
+  static double share(std::size_t index, std::size_t count) {
+    return index < count ? 1 / static_cast<double>(count) : 0;
+  }
+  static std::uint8_t draw_below(std::size_t count, Random& random) {
+    return static_cast<std::uint8_t>(random.below(count));
+  }
+
+  [[nodiscard]] double another_let(std::size_t scope) const {
+    if (scope == 0) return 1;
+    return scope < parameters_.max_lets ? parameters_.let : 0;
+  }
+  [[nodiscard]] double another_minus(std::size_t done, std::size_t scope) const {
+    return scope > 0 && done < parameters_.max_minus ? parameters_.minus : 0;
+  }
+
+  Parameters parameters_;
+  std::size_t parts_;
+  std::size_t length_;
+};
+
+}  // namespace mentalese::hlot

@@ -1,0 +1,161 @@
+#include <array>
+#include <map>
+#include <tuple>
+
+#include <doctest/doctest.h>
+
+#include <mentalese/hlot/exact.hpp>
+#include <mentalese/hlot/gcm.hpp>
+
+#include "shorthand.hpp"
+
+namespace exact_test {
+
+using namespace mentalese;
+using namespace shorthand;
+
+hlot::Posterior solve(std::string_view exemplars, std::string_view preset) {
+  return exact_posterior(model(exemplars, hlot::preset(preset)));
+}
+
+double class_of(const hlot::Posterior& posterior, const hlot::Program& member, hlot::Theta theta) {
+  const hlot::Outputs wanted = posterior.model().outputs(member, theta);
+  for (const auto& one : posterior.classes()) {
+    if (same_distribution(posterior.model().outputs(one.program, one.theta), wanted) == true) {
+      return one.posterior;
+    }
+  }
+  return 0;
+}
+
+std::size_t pairs_in(const std::vector<hlot::ProgramClass>& classes) {
+  std::size_t pairs = 0;
+  for (const auto& one : classes) pairs += one.members;
+  return pairs;
+}
+
+TEST_CASE("the rows of Figure 4, and the evidence, under each preset") {
+  const std::map<std::string, std::array<double, 8>> reference{
+      {"uniform", {.018511, .703460, .011329, .148346, .085820, .037086, -10.095242, -9.737917}},
+      {"theta", {.371076, .254092, .227090, .385510, .223022, .182977, -12.417969, -10.388712}},
+      {"minimal", {.386985, .242753, .186412, .356207, .240732, .167582, -11.965771, -9.963066}},
+      {"figure4", {.400218, .240132, .149832, .389644, .210056, .180113, -12.298900, -9.872517}}};
+  for (const auto& [preset, right] : reference) {
+    const hlot::Posterior first = solve(aba, preset);
+    const hlot::Posterior second = solve(xbb, preset);
+    const std::array found{class_of(first, program("S S-1", "121"), {}),
+                           class_of(first, program("S S-1", "121"), {.seen = true}),
+                           class_of(first, program("S S", "121"), {}),
+                           class_of(second, program("a S", "122"), {}),
+                           class_of(second, program("a S-1", "122"), {}),
+                           class_of(second, program("a S", "122"), {.orient = true}),
+                           first.log_total(),
+                           second.log_total()};
+    for (std::size_t i = 0; i < found.size(); ++i) CHECK(found[i] == near(right[i]));
+  }
+}
+
+TEST_CASE("pairs merge into classes, shown by their shortest members") {
+  for (const auto& [exemplars, preset, pairs, classes] : {std::tuple{aba, "theta", 1440, 34},
+                                                          {aba, "figure4", 1440, 34},
+                                                          {xbb, "theta", 3228, 116},
+                                                          {xbb, "figure4", 6642, 138}}) {
+    const auto found = solve(exemplars, preset).classes();
+    CHECK(found.size() == classes);
+    CHECK(pairs_in(found) == pairs);
+  }
+  for (const char* preset : {"theta", "minimal", "figure4"}) {
+    const auto top = solve(aba, preset).classes(3);
+    REQUIRE(top.size() == 3);
+    CHECK((top[0].program == program("S S-1", "121") && top[0].theta == hlot::Theta{}));
+    CHECK((top[1].program == program("S S-1", "121") && top[1].theta == hlot::Theta{false, true}));
+    CHECK(top[2].program == program("S S", "121"));
+    CHECK((top[0].size == 20 && top[1].size == 6 && top[2].size == 25));
+  }
+  const auto first = solve(aba, "uniform").classes(2);
+  const auto second = solve(xbb, "uniform").classes(2);
+  CHECK((first[1].posterior == near(.252427) && first[1].size == 9));
+  CHECK((second[0].posterior == near(.295102) && second[0].size == 4));
+  CHECK((second[1].posterior == near(.207058) && second[1].size == 3));
+}
+
+TEST_CASE("several classes share the extension of the third row") {
+  const hlot::Posterior posterior = solve(aba, "figure4");
+  double same_extension = 0;
+  for (const auto& one : posterior.classes()) {
+    const hlot::Outputs outputs = posterior.model().outputs(one.program, one.theta);
+    int palindromes = 0;
+    for (int i = 0; i < 25; ++i) {
+      const hlot::Object item{hlot::Part(i / 5), hlot::Part(i % 5), hlot::Part(i / 5)};
+      palindromes += outputs.probability(item) > 0 ? 1 : 0;
+    }
+    same_extension += one.size == 25 && palindromes == 25 ? one.posterior : 0;
+  }
+  CHECK(same_extension == near(.164679));
+}
+
+TEST_CASE("predictions and the GCM") {
+  using Row = std::array<double, 9>;
+  const auto items = hlot::Alphabet().objects("aba,bab,ded,aaa,abb,aee,bba,bcc,abc");
+  const auto check = [&](std::string_view exemplars, std::string_view preset, const Row& right) {
+    const hlot::Posterior posterior = solve(exemplars, preset);
+    for (std::size_t i = 0; i < right.size(); ++i) {
+      CHECK(posterior.prediction(items[i]) == near(right[i]));
+    }
+  };
+  check(aba, "theta", {1, 1, .620956, .345603, .002266, .000623, .002266, .002266, .004062});
+  check(aba, "figure4", {1, 1, .606812, .265198, .002558, .000767, .002558, .002558, .006265});
+  check(xbb, "theta", {.000964, .000051, .000045, .620149, 1, .943866, .321915, .046730, .001481});
+  check(xbb, "figure4",
+        {.001475, .000035, .000032, .637939, 1, .914988, .316159, .032945, .002304});
+  const Row first{1.099574, .638550, .149361, .553002, .553002, .234909, .553002, .553002, .638550};
+  const Row second{.63855, .234909, .234909, .406006, 1.270671, .406006, .234909, .467454, .871094};
+  for (std::size_t i = 0; i < items.size(); ++i) {
+    CHECK(hlot::gcm(items[i], model(aba).exemplars()) == near(first[i]));
+    CHECK(hlot::gcm(items[i], model(xbb).exemplars()) == near(second[i]));
+  }
+}
+
+TEST_CASE("prediction is membership, not probability") {
+  const hlot::Posterior posterior = solve(aba, "theta");
+  CHECK(posterior.prediction(object("bcb")) == 1);
+  double sum = 0;
+  for (int i = 0; i < 125; ++i) {
+    sum += posterior.prediction({hlot::Part(i / 25), hlot::Part(i / 5 % 5), hlot::Part(i % 5)});
+  }
+  CHECK(sum == near(16.513609));
+  double predictive = 0;
+  for (const auto& one : posterior.classes()) {
+    const hlot::Outputs outputs = posterior.model().outputs(one.program, one.theta);
+    predictive += one.posterior * outputs.probability(object("aba"));
+  }
+  CHECK(predictive == near(.083523));
+}
+
+TEST_CASE("palindromes say nothing about orientation") {
+  const hlot::ByTheta shares = solve(aba, "theta").log_theta_posterior();
+  CHECK(std::exp(shares[1]) + std::exp(shares[3]) == near(0.655));
+}
+
+TEST_CASE("the prior sums to one") {
+  for (const auto& [preset, programs] : {std::pair{"uniform", 15'942}, {"figure4", 312'672}}) {
+    hlot::Parameters parameters = hlot::preset(preset);
+    parameters.theta = {0, 0};
+    const hlot::Posterior prior = exact_posterior(hlot::Model(hlot::Alphabet(), {}, parameters, 3));
+    CHECK(prior.log_total() == near(0, 1e-9));
+    CHECK(pairs_in(prior.classes()) == programs);
+  }
+  const hlot::ProgramPrior uniform(hlot::preset("uniform"), 5, 3);
+  CHECK(uniform.log_probability(program("S S-1", "121")) == near(-std::log(512)));
+  CHECK(uniform.log_probability(program("S S", "121")) == near(-std::log(256)));
+}
+
+TEST_CASE("reweighting the flags equals solving again") {
+  const hlot::Posterior moved = solve(xbb, "uniform").with_theta_prior({});
+  CHECK(moved.log_total() == near(-10.388712));
+  CHECK(moved.classes(1)[0].posterior == near(.385510));
+  const hlot::Posterior fixed = exact_posterior(model(xbb, {.theta = {0, 0.5}}));
+  CHECK_THROWS_AS((void)fixed.with_theta_prior({}), Error);
+}
+
+}  // namespace exact_test
