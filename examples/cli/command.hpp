@@ -52,5 +52,7 @@ std::unique_ptr<Command> compare_command();
 std::unique_ptr<Command> score_command();
 /// `mentalese learn`
 std::unique_ptr<Command> learn_command();
+/// `mentalese hlot`
+std::unique_ptr<Command> hlot_command();
 
 }  // namespace cli

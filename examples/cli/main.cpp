@@ -82,6 +82,7 @@ int main(int argc, char** argv) {
                 cli::compare_command());
     add_command(program, "score", "Score given hypotheses on a list", cli::score_command());
     add_command(program, "learn", "Search for the concept behind a list", cli::learn_command());
+    add_command(program, "hlot", "Learn a stochastic rule from exemplars", cli::hlot_command());
     program.parse(argc, argv);
     if (program.get_subcommands().empty()) throw Error("name a command; --help lists them");
     if (!std::cout.flush()) throw Error("the result could not be written");

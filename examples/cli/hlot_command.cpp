@@ -1,0 +1,226 @@
+#include <iostream>
+
+#include <fmt/core.h>
+
+#include <mentalese/hlot/exact.hpp>
+#include <mentalese/hlot/fit.hpp>
+#include <mentalese/hlot/read_responses.hpp>
+#include <mentalese/hlot/search.hpp>
+
+#include "../interrupt.hpp"
+#include "command.hpp"
+#include "output.hpp"
+
+namespace cli {
+namespace {
+
+using mentalese::Error;
+namespace hlot = mentalese::hlot;
+
+Json size_of(const hlot::ProgramClass& found) {
+  if (!found.size) return nullptr;
+  return *found.size < 0x1.0p53 ? Json(static_cast<std::int64_t>(*found.size)) : Json(*found.size);
+}
+
+// Every number of the report, a row each.
+Json long_table(const Json& report) {
+  Json table = Json::array();
+  const auto add = [&](const char* kind, const Json& name, const Json& value, const Json& size) {
+    table.push_back({{"kind", kind}, {"name", name}, {"value", value}, {"size", size}});
+  };
+  for (const Json& one : report["classes"]) {
+    add("classes", one["program"], one["posterior"], one["size"]);
+  }
+  add("log_evidence", "", report["log_evidence"], {});
+  for (const char* kind : {"predictions", "gcm", "yes", "no", "parameters", "rms_error"}) {
+    if (!report.contains(kind)) continue;
+    for (const auto& entry : report[kind].items()) add(kind, entry.key(), entry.value(), {});
+  }
+  return table;
+}
+
+void print_text(const Json& report) {
+  print("text", {}, report["classes"]);
+  Json items = Json::array();
+  for (const auto& entry : report["predictions"].items()) {
+    const std::string& item = entry.key();
+    items.push_back({{"item", item}, {"h-lot", entry.value()}, {"gcm", report["gcm"][item]}});
+    for (const char* answer : {"yes", "no"}) {
+      if (report.contains(answer)) items.back()[answer] = report[answer].value(item, Json());
+    }
+  }
+  if (!items.empty()) std::cout << '\n';
+  print("text", {}, items);
+  if (const Json& evidence = report["log_evidence"]; !evidence.is_null()) {
+    std::cout << fmt::format("\nlog evidence {}{:.6f}\n", report["exact"] ? "" : "at least ",
+                             evidence.get<double>());
+  }
+  if (!report.contains("rms_error")) return;
+  const auto number = [&](const char* kind, const char* name) {
+    return report[kind][name].get<double>();
+  };
+  std::cout << fmt::format("fitted H-LOT: orient {:.4f}, seen {:.4f}; RMS error {:.4f}\n",
+                           number("parameters", "orient"), number("parameters", "seen"),
+                           number("rms_error", "hlot"))
+            << fmt::format("fitted GCM: scale {:.4f}; RMS error {:.4f}\n",
+                           number("parameters", "gcm_scale"), number("rms_error", "gcm"));
+}
+
+class Hlot : public Command {
+ public:
+  std::vector<Flag> flags() override {
+    return {
+        {"--exemplars", &exemplars_, "The objects seen, such as aba,bcb or ga-ti-ga,wo-fe-wo"},
+        {"--parts", &parts_, "The alphabet: a character for each part, or names such as ga,ti,wo"},
+        {"--test", &test_, "The objects to predict"},
+        {"--length", &length_, "The slots of an object (default: those of the first exemplar)"},
+        {"--responses", &responses_, "A table of item, yes, no: fit P(theta) and the GCM's scale"},
+        {"--method", &method_, "List every program, or sample", {"exact", "mcmc"}},
+        {"--preset",
+         &preset_,
+         "The defaults of the next six flags",
+         {"uniform", "theta", "minimal", "figure4"}},
+        {"--let", &let_, "The probability of another let"},
+        {"--const", &constant_, "The probability that a let binds a constant"},
+        {"--minus", &minus_, "The probability of another subtraction"},
+        {"--literal", &literal_, "The probability that a slot holds a constant"},
+        {"--orient", &orient_, "The probability that a concept holds in both directions"},
+        {"--seen", &seen_, "The probability that only the exemplars' parts are sampled"},
+        {"--max-lets", &max_lets_, "The most lets of a program"},
+        {"--max-minus", &max_minus_, "The most subtractions from one set"},
+        {"--gcm-scale", &gcm_scale_, "How fast the GCM's similarity falls with distance"},
+        {"--top", &top_, "How many classes to print (default: 10 as text, otherwise 200)"},
+        {"--steps", &search_.budget.steps, "For mcmc: the proposals of each chain"},
+        {"--chains", &search_.chains, "For mcmc: how many chains"},
+        {"--keep", &search_.keep, "For mcmc: how many hypotheses to keep"},
+        {"--estimate",
+         &estimate_,
+         "For mcmc: weight each distinct hypothesis by its score, or by its visits",
+         {"unique", "visits"}},
+        {"--seed", &seed_, "The random seed"},
+        {"--threads", &search_.threads, "Threads for the chains (0: one for each core)"}};
+  }
+
+  void run() override {
+    if (search_.budget.steps == 0) throw Error("--steps must be at least 1");
+    if (top_ == std::size_t{0}) throw Error("--top must be at least 1");
+    const hlot::Alphabet alphabet(parts_);
+    const hlot::Model model(alphabet, alphabet.objects(exemplars_), parameters(), length_);
+    std::vector<hlot::Object> items = alphabet.objects(test_);
+    for (const hlot::Object& item : items) model.check(item);
+    if (gcm_scale_ < 0) throw Error("--gcm-scale must be at least 0, but is ", gcm_scale_);
+    const std::vector<hlot::Condition> conditions =
+        responses_.empty() ? std::vector<hlot::Condition>{{model.exemplars()}}
+                           : hlot::read_responses(responses_, model);
+
+    std::vector<hlot::Posterior> posteriors = infer(model, conditions);
+    Json fitted = Json::object();
+    if (!responses_.empty()) {
+      const auto theta = hlot::fit_theta(conditions, posteriors);
+      const auto scale = hlot::fit_gcm(conditions);
+      posteriors.front() = posteriors.front().with_theta_prior(theta.value);
+      gcm_scale_ = scale.value;
+      fitted["rms_error"] = {{"hlot", theta.rms_error}, {"gcm", scale.rms_error}};
+      for (const auto& [item, responses] : conditions.front().judgements) {
+        items.push_back(item);
+        fitted["yes"][alphabet.spell(item)] = responses.yes;
+        fitted["no"][alphabet.spell(item)] = responses.no;
+      }
+    }
+    Json report = report_of(posteriors.front(), items);
+    report.update(fitted);
+    if (format == "text") return print_text(report);
+    print(format, report, long_table(report));
+  }
+
+ private:
+  [[nodiscard]] hlot::Parameters parameters() const {
+    const hlot::Parameters base = hlot::preset(preset_);
+    return {let_.value_or(base.let),
+            constant_.value_or(base.constant),
+            minus_.value_or(base.minus),
+            literal_.value_or(base.literal),
+            {orient_.value_or(base.theta.orient), seen_.value_or(base.theta.seen)},
+            max_lets_,
+            max_minus_};
+  }
+
+  std::vector<hlot::Posterior> infer(const hlot::Model& first,
+                                     const std::vector<hlot::Condition>& conditions) {
+    const Interrupt interrupt;
+    search_.budget.stop = interrupt.token();
+    search_.seed = seed_;
+    search_.estimate = estimate_ == "visits" ? hlot::Estimate::visits : hlot::Estimate::unique;
+    std::vector<hlot::Posterior> posteriors;
+    for (const hlot::Condition& condition : conditions) {
+      const hlot::Model model(first.alphabet(), condition.exemplars, first.parameters(),
+                              first.length());
+      posteriors.push_back(method_ == "exact" ? hlot::exact_posterior(model, interrupt.token())
+                                              : hlot::sampled_posterior(model, search_));
+    }
+    interrupted_ = interrupt.pressed();
+    if (interrupted_) std::cerr << "Interrupted: these are the best so far.\n";
+    return posteriors;
+  }
+
+  [[nodiscard]] Json report_of(const hlot::Posterior& posterior,
+                               const std::vector<hlot::Object>& items) const {
+    const hlot::Model& model = posterior.model();
+    Json classes = Json::array();
+    for (const auto& found : posterior.classes(top_.value_or(format == "text" ? 10 : 200))) {
+      classes.push_back({{"posterior", found.posterior},
+                         {"size", size_of(found)},
+                         {"program", notation(found.program, found.theta, model.alphabet())}});
+    }
+    Json predictions = Json::object();
+    Json similarities = Json::object();
+    for (const hlot::Object& item : items) {
+      const std::string name = model.alphabet().spell(item);
+      predictions[name] = posterior.prediction(item);
+      similarities[name] = hlot::gcm(item, model.exemplars(), gcm_scale_);
+    }
+    Json exemplars = Json::array();
+    for (const hlot::Object& one : model.exemplars()) {
+      exemplars.push_back(model.alphabet().spell(one));
+    }
+    const bool counts_visits = method_ == "mcmc" && estimate_ == "visits";
+    const hlot::Parameters& used = model.parameters();
+    return {{"exemplars", exemplars},
+            {"classes", classes},
+            {"log_evidence", counts_visits ? Json() : Json(posterior.log_total())},
+            {"exact", method_ == "exact" && !interrupted_},
+            {"predictions", predictions},
+            {"gcm", similarities},
+            {"parameters",
+             {{"let", used.let},
+              {"const", used.constant},
+              {"minus", used.minus},
+              {"literal", used.literal},
+              {"orient", used.theta.orient},
+              {"seen", used.theta.seen},
+              {"gcm_scale", gcm_scale_}}}};
+  }
+
+  std::string exemplars_;
+  std::string parts_ = "abcde";
+  std::string test_;
+  std::optional<std::size_t> length_;
+  std::string responses_;
+  std::string method_ = "exact";
+  std::string preset_ = "theta";
+  std::optional<double> let_, constant_, minus_, literal_, orient_, seen_;
+  std::size_t max_lets_ = hlot::Parameters{}.max_lets;
+  std::size_t max_minus_ = hlot::Parameters{}.max_minus;
+  double gcm_scale_ = 1;
+  std::optional<std::size_t> top_;
+  hlot::Search search_;
+  std::string estimate_ = "unique";
+  std::size_t seed_ = 1;
+  bool interrupted_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> hlot_command() { return std::make_unique<Hlot>(); }
+
+}  // namespace cli

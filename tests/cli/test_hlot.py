@@ -1,0 +1,123 @@
+import csv
+import json
+import random
+import string
+import sys
+import unittest
+
+from interrupted import run_interrupted
+from program import BUILD, ROOT, ProgramTest, run
+
+ABA = ["hlot", "--exemplars", "aba,bcb,cac"]
+XBB = ["hlot", "--exemplars", "abb,acc,add"]
+MIRROR = ["hlot", "--parts", string.ascii_lowercase, "--max-lets", 8,
+          "--exemplars", "abcddcba,qwerrewq,mnzkkznm"]
+ITEMS = "ded,aaa,aee,bba,eea,bcc,abc"
+
+
+class Hlot(ProgramTest):
+    def test_exact(self):
+        found = self.json(*ABA, "--test", "aba,ded")
+        self.assertEqual(len(found["classes"]), 34)
+        best = found["classes"][0]
+        self.assertEqual((best["program"], best["size"]), (
+            "let x1 = sample(A); let x2 = sample(A - x1); "
+            "output x1 → x2 → x1", 20))
+        self.assertAlmostEqual(best["posterior"], .371076, 5)
+        self.assertAlmostEqual(found["log_evidence"], -12.417969, 5)
+        self.assertAlmostEqual(found["predictions"]["ded"], .620956, 5)
+        self.assertAlmostEqual(found["gcm"]["aba"], 1.099574, 5)
+        self.assertIn("0.3711    20  let x1", self.mentalese(*ABA))
+
+    def test_flags_override_a_preset(self):
+        flags = ("--let .869 --const .528 --minus .660 --literal .088 "
+                 "--orient .649 --seen .0148").split()
+        found = self.json(*XBB, "--preset", "uniform", *flags)
+        self.assertAlmostEqual(found["log_evidence"], -9.872517, 5)
+        self.assertEqual(found, self.json(*XBB, "--preset", "figure4"))
+
+    def test_named_parts_stay_text_in_csv(self):
+        rows = list(csv.DictReader(self.mentalese(
+            "hlot", "--parts", "=ga,ti,wo,fe,li", "--test", "=ga ti =ga",
+            "--exemplars", "=ga-ti-=ga,ti-wo-ti,wo-=ga-wo",
+            "--format", "csv").splitlines()))
+        self.assertAlmostEqual(float(rows[0]["value"]), .371076, 5)
+        self.assertIn({"kind": "predictions", "name": "'=ga-ti-=ga",
+                       "value": "1", "size": ""}, rows)
+
+    def test_mcmc_recovers_a_mirror_on_any_number_of_threads(self):
+        words = [*MIRROR, "--method", "mcmc", "--steps", 30000, "--seen", 0,
+                 "--test", "stuvvuts,stuvstuv", "--top", 3]
+        found = self.json(*words, "--threads", 1)
+        self.assertEqual(found, self.json(*words, "--threads", 3))
+        self.assertTrue(found["classes"][0]["program"].endswith(
+            "output x1 → x2 → x3 → x4 → x4 → x3 → x2 → x1"))
+        self.assertGreater(found["predictions"]["stuvvuts"], .99)
+        self.assertLess(found["predictions"]["stuvstuv"], .01)
+
+    def test_interrupt_prints_the_best_so_far(self):
+        done = run_interrupted(BUILD / "mentalese", *ABA, "--method", "mcmc",
+                               "--steps", "1e12", "--format", "json")
+        self.assertIn("Interrupted", done.stderr)
+        self.assertTrue(json.loads(done.stdout)["classes"])
+
+    def test_errors(self):
+        self.refuses(MIRROR, "too many programs", "mcmc")
+        for method in "exact", "mcmc":
+            self.refuses([*ABA, "--max-lets", 1, "--method", method],
+                         "no program can generate", "need 2 lets")
+        self.refuses(["hlot", "--exemplars", "abz"], "unknown part 'z'")
+        self.refuses(["hlot", "--exemplars", "aba,ab"], "unequal", "'ab'")
+        self.refuses([*ABA, "--test", "abab"], "unequal", "'abab'")
+        self.refuses(["hlot"], "exemplar")
+        self.refuses([*ABA, "--seen", 2], "'seen'", "from 0 to 1")
+        self.refuses([*ABA, "--max-lets", 0], "max-lets")
+        self.refuses([*ABA, "--gcm-scale", -1], "--gcm-scale")
+
+    def simulated_responses(self):
+        """2,000 simulated people a condition, at orient .3 and seen .1."""
+        chance = random.Random(1)
+        lines = ["Exemplars;Item;Yes;No"]
+        for condition in ABA, XBB:
+            truth = self.json(*condition, "--test", ITEMS,
+                              "--orient", .3, "--seen", .1)
+            for item, share in truth["predictions"].items():
+                yes = sum(chance.random() < share for _ in range(2000))
+                lines.append(f"{condition[2]};{item};{yes};{2000 - yes}")
+        return self.write("simulated.csv", "\r\n".join(lines))
+
+    def test_fits_and_plots_simulated_responses(self):
+        found = self.json(*XBB, "--responses", self.simulated_responses())
+        self.assertAlmostEqual(found["parameters"]["orient"], .3, delta=.04)
+        self.assertAlmostEqual(found["parameters"]["seen"], .1, delta=.02)
+        self.assertLess(found["rms_error"]["hlot"], .02)
+        for item, yes in found["yes"].items():
+            self.assertAlmostEqual(found["predictions"][item], yes / 2000,
+                                   delta=.04)
+        plot = [sys.executable, ROOT / "examples/plot_hlot.py",
+                "--simulated", "--out", self.folder / "plot.svg"]
+        self.succeed(*plot, self.write("fit.json", json.dumps(found)))
+        self.assertIn("Simulated responses",
+                      (self.folder / "plot.svg").read_text())
+        self.assertIn("is not the output",
+                      run(*plot, self.write("bad.json", "[]")).stderr)
+
+    def test_rows_of_one_item_are_summed(self):
+        table = self.write("simulated.txt", "ded 3 1\nDED 2 4\naaa 0 5\n")
+        found = self.json(*ABA, "--responses", table)
+        self.assertEqual((found["yes"], found["no"]),
+                         ({"ded": 5, "aaa": 0}, {"ded": 5, "aaa": 5}))
+
+    def test_bad_responses(self):
+        for text, *fragments in [
+                ("item,yes,no\naba,1,2\nabz,1,2", "line 3, column 1", "'z'"),
+                ("item,yes,no\nab,1,2", "line 2", "unequal lengths"),
+                ("item,yes,no\naba,-1,2", "column 2", "negative"),
+                ("item,yes,no\naba,0,0", "no responses"),
+                ("condition,item,yes,no\n1,aba,1,1\n2,aba,1,1", "exemplars")]:
+            self.refuses([*ABA, "--responses", self.write("bad.csv", text)],
+                         *fragments)
+
+
+if __name__ == "__main__":
+    unittest.main()
