@@ -63,6 +63,11 @@ TEST_CASE("unique samples are counted once, and then merged") {
   CHECK(total_variation(exact_posterior(model(xbb)), sampled_posterior(model(xbb))) < 0.02);
 }
 
+TEST_CASE("a rare setting of the flags is kept, however few pairs are") {
+  const auto few = sampled_posterior(model(xbb), {.budget = {.steps = 20'000}, .keep = 1});
+  for (const double log_share : few.log_theta_posterior()) CHECK(log_share > impossible);
+}
+
 TEST_CASE("the best single pair is not in the best class") {
   auto chain = make_chain(model(aba), Random(1));
   const auto best = best_of(chain, {.steps = 20'000}, 1).front();

@@ -68,7 +68,8 @@ struct Doubling {
 };
 
 TEST_CASE("free concatenation would be improper, so a row is a list") {
-  CHECK_FALSE(analyse(Pcfg(rule_table<Doubling>, {0.4, 0.6})).warning.empty());
+  CHECK(analyse(Pcfg(rule_table<Doubling>, {0.4, 0.6})).termination_probability == near(2.0 / 3));
+  CHECK(std::isinf(analyse(Pcfg(rule_table<Doubling>)).expected_size));
   CHECK(analyse(Pcfg(rule_table<hlot::Language>)).warning.empty());
   CHECK(model(aba).program_prior().log_probability(program("S", "1111")) == impossible);
 }

@@ -1,4 +1,5 @@
 """Runs a program for which Ctrl-C is already waiting."""
+import os
 import signal
 
 from program import run
@@ -6,7 +7,7 @@ from program import run
 
 def press_ctrl_c():
     signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
-    signal.raise_signal(signal.SIGINT)
+    os.kill(os.getpid(), signal.SIGINT)
 
 
 def run_interrupted(*words):

@@ -15,7 +15,7 @@
 namespace mentalese::hlot {
 
 /// A part, by its position in the alphabet.
-using Part = std::uint8_t;
+using Part = std::uint16_t;  // g++ 12 warns wrongly when it orders vectors of bytes
 /// A set of parts, a bit for each.
 using PartSet = std::uint64_t;
 /// A row of parts.

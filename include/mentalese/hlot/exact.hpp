@@ -98,7 +98,8 @@ class Listing {
         lets.back().minus.push_back(x);
       }
     }
-    for (Part part = 0; part < constants(); ++part) lets.push_back({part});
+    for (std::size_t part = 0; part < constants(); ++part)
+      lets.push_back({static_cast<Part>(part)});
   }
 
   void list_rows(ShortList<Slot>& slots, const Readings& readings, double programs_per_row) {

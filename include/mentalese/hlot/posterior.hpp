@@ -24,6 +24,11 @@ namespace mentalese::hlot {
 inline constexpr std::array<Theta, 4> all_thetas{
     {{false, false}, {true, false}, {false, true}, {true, true}}};
 
+/// The position of a setting in `all_thetas`.
+constexpr std::size_t index_of(Theta theta) {
+  return (theta.orient ? 1U : 0U) + (theta.seen ? 2U : 0U);
+}
+
 /// A number for each of `all_thetas`.
 using ByTheta = std::array<double, all_thetas.size()>;
 
@@ -97,7 +102,7 @@ class Posterior {
     Group& group = groups_[found->second];
     if (member.shorter_than(group.shortest)) group.shortest = member;
     ++group.members;
-    const std::size_t setting = (theta.orient ? 1U : 0U) + (theta.seen ? 2U : 0U);
+    const std::size_t setting = index_of(theta);
     group.log_masses[setting] = log_add(group.log_masses[setting], log_weight);
     log_totals_[setting] = log_add(log_totals_[setting], log_weight);
   }

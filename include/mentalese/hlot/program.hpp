@@ -33,7 +33,7 @@ struct Let {
 struct Slot {
   bool is_literal = false;
   /// The part of a literal, or else a variable, counted from 0.
-  std::uint8_t index = 0;
+  std::uint16_t index = 0;
 
   friend bool operator==(const Slot&, const Slot&) = default;
   friend bool operator<(Slot a, Slot b) {

@@ -102,7 +102,7 @@ class ProgramProposal {
   std::optional<double> insert_let(Program& program, Random& random) const {
     if (program.lets.size() == max_length) return std::nullopt;
     const std::size_t at = random.below(program.lets.size() + 1);
-    for_each_use(program, [&](std::uint8_t& variable) {
+    for_each_use(program, [&](auto& variable) {
       if (variable >= at) ++variable;
     });
     const Let fresh = prior_.draw_let(at, random);
@@ -113,7 +113,7 @@ class ProgramProposal {
   std::optional<double> delete_let(Program& program, Random& random) const {
     const std::size_t at = random.below(program.lets.size());
     bool needed = program.lets.size() == 1;
-    for_each_use(program, [&](std::uint8_t& variable) {
+    for_each_use(program, [&](auto& variable) {
       needed = needed || variable == at;
       if (variable > at) --variable;
     });
@@ -130,7 +130,7 @@ class ProgramProposal {
     const auto& minus = program.lets[second].minus;
     if (std::find(minus.begin(), minus.end(), first) != minus.end()) return std::nullopt;
     std::swap(program.lets[first], program.lets[second]);
-    for_each_use(program, [&](std::uint8_t& variable) {
+    for_each_use(program, [&](auto& variable) {
       if (variable == first || variable == second) variable = variable == first ? second : first;
     });
     return 0;

@@ -48,7 +48,8 @@ struct Search {
   Budget budget{.steps = 250'000};
   std::size_t chains = 4;
   Estimate estimate = Estimate::unique;
-  /// The most pairs kept: the best ones, or for `Estimate::visits` an even sample of each chain.
+  /// The most pairs kept: the best for each setting of the flags, or for `Estimate::visits` an even
+  /// sample of each chain.
   std::size_t keep = 10'000;
   std::uint64_t seed = 1;
   /// 0 is one for each core. The result does not depend on it.
@@ -56,6 +57,40 @@ struct Search {
 };
 
 namespace detail {
+
+// Each setting of the flags keeps its own best, so that a rare one is still there to be fitted.
+class BestByTheta {
+ public:
+  explicit BestByTheta(std::size_t keep) {
+    while (best_.size() < all_thetas.size()) best_.emplace_back(keep);
+  }
+
+  void add(const Scored<Hypothesis>& state) {
+    best_[index_of(theta_of(state.hypothesis))].add(state);
+  }
+
+  [[nodiscard]] std::vector<Scored<Hypothesis>> states() const {
+    std::vector<Scored<Hypothesis>> all;
+    for (const TopN<Hypothesis>& top : best_) {
+      const auto ranked = top.ranked();
+      all.insert(all.end(), ranked.begin(), ranked.end());
+    }
+    return all;
+  }
+
+ private:
+  std::vector<TopN<Hypothesis>> best_;
+};
+
+template <Sampler S>
+std::vector<Scored<Hypothesis>> best_states(S& chain, const Budget& budget, std::size_t keep) {
+  BestByTheta best(keep);
+  best.add(chain.current());
+  run(chain, budget, [&](bool moved) {
+    if (moved) best.add(chain.current());
+  });
+  return best.states();
+}
 
 // Between `keep / 2` and `keep` evenly spaced states, however long the run turns out to be.
 template <Sampler S>
@@ -82,16 +117,13 @@ inline Posterior sampled_posterior(const Model& model, const Search& search = {}
   if (search.chains == 0 || search.chains > max_chains) {
     throw Error("the number of chains must be from 1 to ", max_chains, ", but is ", search.chains);
   }
-  TopN<Hypothesis> unique(search.keep);
+  detail::BestByTheta unique(search.keep);
   std::vector<std::vector<Scored<Hypothesis>>> states(search.chains);
   parallel_for(search.chains, search.threads, [&](std::size_t i) {
     auto chain = make_chain(model, Random(search.seed, i));
-    if (search.estimate == Estimate::visits) {
-      states[i] = detail::thinned_states(chain, search.budget, search.keep);
-    } else {
-      const auto best = best_of(chain, search.budget, search.keep);
-      states[i].assign(best.begin(), best.end());
-    }
+    states[i] = search.estimate == Estimate::visits
+                    ? detail::thinned_states(chain, search.budget, search.keep)
+                    : detail::best_states(chain, search.budget, search.keep);
   });
   Posterior posterior(model);
   const auto add = [&](const Hypothesis& hypothesis, double log_weight) {
@@ -103,7 +135,7 @@ inline Posterior sampled_posterior(const Model& model, const Search& search = {}
       if (search.estimate == Estimate::unique) unique.add(state);
     }
   }
-  for (const auto& state : unique.ranked()) add(state.hypothesis, state.log_posterior());
+  for (const auto& state : unique.states()) add(state.hypothesis, state.log_posterior());
   return posterior;
 }
 
