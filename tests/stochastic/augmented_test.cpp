@@ -1,4 +1,5 @@
 #include <cmath>
+#include <optional>
 #include <vector>
 
 #include <doctest/doctest.h>
@@ -38,6 +39,28 @@ TEST_CASE("the stock chain samples an expression and its variables exactly") {
     CHECK(found.posterior == doctest::Approx(right));
     CHECK(std::abs(static_cast<double>(found.visits) / 300'000 - right) < 0.01);
   }
+}
+
+// Always changes the hypothesis, and counts how often that was accepted.
+struct Toggle {
+  using hypothesis_type = int;
+  std::size_t heard = 0;
+
+  std::optional<double> operator()(int current, int& candidate, Random& /*random*/) const {
+    candidate = 1 - current;
+    return 0;
+  }
+  void accepted() { ++heard; }
+};
+
+TEST_CASE("only the part that moved hears of an acceptance") {
+  const auto prior = [](const Augmented<int, int>& h) { return h.base == 0 ? 0 : impossible; };
+  Chain chain{AugmentedProposal(Toggle{}, Toggle{}), prior, NoData{}, Random(1),
+              Augmented<int, int>{}};
+  best_of(chain, {.steps = 100}, 2);
+  CHECK(chain.counts().moves > 0);
+  CHECK(chain.proposal().variables().heard == chain.counts().moves);
+  CHECK(chain.proposal().base().heard == 0);
 }
 
 TEST_CASE("bad weights and assignments are errors") {

@@ -66,7 +66,8 @@ class AugmentedProposal {
   /// Proposes, as `Proposal` describes.
   std::optional<double> operator()(const hypothesis_type& current, hypothesis_type& candidate,
                                    Random& random) {
-    if (random.flip(share_)) {
+    moved_variables_ = random.flip(share_);
+    if (moved_variables_) {
       candidate.base = current.base;
       return variables_(current.variables, candidate.variables, random);
     }
@@ -74,10 +75,26 @@ class AugmentedProposal {
     return base_(current.base, candidate.base, random);
   }
 
+  /// Tells the part that made the last proposal, if it listens, that it was accepted.
+  void accepted() {
+    if constexpr (ListeningProposal<ForBase>) {
+      if (!moved_variables_) base_.accepted();
+    }
+    if constexpr (ListeningProposal<ForVariables>) {
+      if (moved_variables_) variables_.accepted();
+    }
+  }
+
+  /// Its own copy of the proposal for the base.
+  [[nodiscard]] const ForBase& base() const { return base_; }
+  /// Its own copy of the proposal for the variables.
+  [[nodiscard]] const ForVariables& variables() const { return variables_; }
+
  private:
   ForBase base_;
   ForVariables variables_;
   double share_;
+  bool moved_variables_ = false;
 };
 
 }  // namespace mentalese
