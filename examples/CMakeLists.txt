@@ -16,7 +16,10 @@ target_link_libraries(mentalese_languages PUBLIC mentalese::mentalese)
 
 file(GLOB commands CONFIGURE_DEPENDS cli/*.cpp cli/compare/*.cpp)
 add_executable(mentalese_cli ${commands})
-set_target_properties(mentalese_cli PROPERTIES OUTPUT_NAME mentalese)
+# Most of a command's compile time goes into headers that the others include too.
+set_target_properties(mentalese_cli PROPERTIES
+  OUTPUT_NAME mentalese UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 6)
+set_source_files_properties(cli/main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_compile_definitions(mentalese_cli PRIVATE MENTALESE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(mentalese_cli PRIVATE mentalese_languages mentalese::io CLI11::CLI11 fmt::fmt)
 set(MPI_CXX_SKIP_MPICXX ON)

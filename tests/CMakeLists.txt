@@ -11,6 +11,7 @@ target_link_libraries(test_main PUBLIC doctest::doctest mentalese::io)
 
 # The *_test.cpp files of a folder are one program. They are compiled as one unit, since most of
 # the time goes into the headers that they share; so each keeps its helpers in its own namespace.
+add_custom_target(unit_tests)
 file(GLOB folders CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *)
 foreach(folder IN LISTS folders)
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*_test.cpp)
@@ -19,7 +20,8 @@ foreach(folder IN LISTS folders)
     set_target_properties(${folder}_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
     target_link_libraries(${folder}_tests PRIVATE test_main)
     add_test(NAME ${folder} COMMAND ${folder}_tests)
-    set_tests_properties(${folder} PROPERTIES TIMEOUT 600)
+    set_tests_properties(${folder} PROPERTIES LABELS unit TIMEOUT 600)
+    add_dependencies(unit_tests ${folder}_tests)
   endif()
 endforeach()
 foreach(folder allocation analysis wudsy)

@@ -19,7 +19,7 @@ using Derivation = std::vector<RuleId>;
 std::vector<Derivation> derivations(const RuleTable& table, std::size_t largest) {
   std::vector<std::vector<Derivation>> found(table.nonterminals.size());  // smallest first
   for (std::size_t size = 1; size <= largest; ++size) {
-    for (RuleId id = 0; id < table.rules.size(); ++id) {
+    for (RuleId id = 0; id < table.rule_count(); ++id) {
       std::vector<Derivation> partial{{id}};
       for (const Child& child : table.rules[id].children()) {
         for (const Derivation& before : std::exchange(partial, {})) {
@@ -30,7 +30,8 @@ std::vector<Derivation> derivations(const RuleTable& table, std::size_t largest)
           }
         }
       }
-      std::copy_if(partial.begin(), partial.end(), std::back_inserter(found[table.rules[id].nonterminal]),
+      std::copy_if(partial.begin(), partial.end(),
+                   std::back_inserter(found[table.rules[id].nonterminal]),
                    [&](const Derivation& one) { return one.size() == size; });
     }
   }
@@ -53,10 +54,10 @@ TEST_CASE("enumeration counts what brute force finds, by truth table and rule co
     const PriorBound bound{.nats = 17, .size_cap = 15};
     std::vector<Expression> all;
     for (const Derivation& derivation : derivations(table, bound.size_cap)) {
-ExpressionBuilder builder(table);
-for (const RuleId rule : derivation) builder.add(rule);
-all.push_back(builder.build());
-}
+      ExpressionBuilder builder(table);
+      for (const RuleId rule : derivation) builder.add(rule);
+      all.push_back(builder.build());
+    }
     const DirichletPrior prior(table);
     std::erase_if(all, [&](const Expression& e) { return prior(e) < -bound.nats; });
     Census expected;

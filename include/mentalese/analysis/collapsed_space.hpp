@@ -27,7 +27,11 @@ struct RuleCounts {
   /// The log probability of its choices of variables and constants.
   double log_payload = 0;
 
-  friend auto operator<=>(const RuleCounts&, const RuleCounts&) = default;
+  friend bool operator==(const RuleCounts&, const RuleCounts&) = default;
+  /// An order, for maps.
+  friend bool operator<(const RuleCounts& a, const RuleCounts& b) {
+    return a.uses != b.uses ? a.uses < b.uses : a.log_payload < b.log_payload;
+  }
 };
 
 /// Counts the rules of an expression.

@@ -87,7 +87,7 @@ struct Level {
 
   Branch& leaf(const std::vector<std::uint16_t>& uses) {
     std::uint32_t at = 0;
-    for (RuleId rule = 0; rule < uses.size(); ++rule) {
+    for (std::size_t rule = 0; rule < uses.size(); ++rule) {
       for (std::size_t use = 0; use < uses[rule]; ++use) {
         auto& edges = branches[at].edges;
         const auto edge =
@@ -95,7 +95,10 @@ struct Level {
         if (edge != edges.end()) {
           at = edge->second;
         } else {
-          at = edges.emplace_back(rule, static_cast<std::uint32_t>(branches.size())).second;
+          at = edges
+                   .emplace_back(static_cast<RuleId>(rule),
+                                 static_cast<std::uint32_t>(branches.size()))
+                   .second;
           branches.emplace_back();
         }
       }
@@ -128,7 +131,8 @@ class SpaceEnumerator {
 
   CollapsedSpace run() && {
     for (std::size_t size = 1; size <= bound_.size_cap; ++size) {
-      for (NonterminalId symbol = 0; symbol < levels_.size(); ++symbol) build(symbol, size);
+      for (NonterminalId symbol = 0; symbol < table_.nonterminal_count(); ++symbol)
+        build(symbol, size);
     }
     if (space_.cells.empty())
       throw Error("no expression is within the bound of ", bound_.nats, " nats");
@@ -140,7 +144,7 @@ class SpaceEnumerator {
   using Tally = std::map<std::uint32_t, double>;
 
   void build(NonterminalId symbol, std::size_t size) {
-    for (RuleId id = 0; id < table_.rules.size(); ++id) {
+    for (RuleId id = 0; id < table_.rule_count(); ++id) {
       if (table_.rules[id].nonterminal != symbol) continue;
       if (table_.rules[id].kind == RuleKind::variable &&
           table_.outer_scope.count(table_.variable_type(id)) == 0)
@@ -212,7 +216,7 @@ class SpaceEnumerator {
       space_.cells.push_back({behaviour, static_cast<std::uint32_t>(space_.counts.size()), count});
     }
     RuleCounts& counts = space_.counts.emplace_back();
-    for (RuleId rule = 0; rule < uses.size(); ++rule) {
+    for (RuleId rule = 0; rule < table_.rule_count(); ++rule) {
       if (uses[rule] > 0) counts.uses.emplace_back(rule, uses[rule]);
     }
   }

@@ -83,7 +83,7 @@ struct LikelyExpressions {
       found.push_back(builder.build());
       return;
     }
-    for (RuleId id = 0; id < table.rules.size() && size < bound.size_cap; ++id) {
+    for (RuleId id = 0; id < table.rule_count() && size < bound.size_cap; ++id) {
       if (table.rules[id].nonterminal != builder.next_nonterminal()) continue;
       const std::size_t choices = table.rules[id].kind == RuleKind::variable
                                       ? builder.next_scope().count(table.variable_type(id))

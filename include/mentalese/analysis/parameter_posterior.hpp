@@ -52,7 +52,8 @@ class ParameterPosterior {
   }
 
  private:
-  double log_density(std::span<const double> x, std::span<double> gradient, bool jacobian) const {
+  [[nodiscard]] double log_density(std::span<const double> x, std::span<double> gradient,
+                                   bool jacobian) const {
     const Values at = values(x);
     for (const Parameter& p : parameters_) {
       // Far out, a coordinate rounds to the bound itself.

@@ -25,7 +25,7 @@ inline std::optional<Expression> draw_from_dirichlet(const RuleTable& table,
     if (size == size_cap || builder.next_scope().overflows()) return std::nullopt;
     RuleId chosen = 0;
     double total = 0;
-    for (RuleId id = 0; id < table.rules.size(); ++id) {
+    for (RuleId id = 0; id < table.rule_count(); ++id) {
       if (table.rules[id].nonterminal != builder.next_nonterminal()) continue;
       total += urn[id];
       if (random.flip(urn[id] / total)) chosen = id;

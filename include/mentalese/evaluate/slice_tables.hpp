@@ -64,7 +64,7 @@ class Tabulator {
     for (std::size_t id = 0; id < plan.size(); ++id) {
       if (plan[id].slicing == Slicing::column && is_circular(id)) tables.sliced[id] = false;
     }
-    for (NonterminalId id = 0; id < columns_.size(); ++id) {
+    for (NonterminalId id = 0; id < table.nonterminal_count(); ++id) {
       tables.columns.push_back(static_cast<std::uint32_t>(columns_of(id).size()));
     }
     for (std::size_t id = 0; id < plan.size(); ++id) {

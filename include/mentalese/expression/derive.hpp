@@ -55,7 +55,7 @@ class Deriver {
   constexpr Deriver(const RuleTable& table, std::string_view text) : table_(table) {
     read_forms(text, syntax);
     if (syntax.complaint != Complaint::none) return;
-    for (NonterminalId id = 0; id < table.nonterminals.size(); ++id) {
+    for (NonterminalId id = 0; id < table.nonterminal_count(); ++id) {
       const NonterminalInfo& info = table.nonterminals[id];
       if (info.has_variables && table.outer_scope.count(info.variable_type) > 0) {
         variables_.push_back({info.variable_prefix, id, 0});
@@ -131,7 +131,7 @@ class Deriver {
     if (++attempts_ > 100'000 + 200 * syntax.forms.size()) refuse(Complaint::too_ambiguous, at);
     const std::size_t start = nodes.size();
     for (const bool second_choice : {false, true}) {
-      for (RuleId id = 0; id < table_.rules.size() && syntax.complaint == Complaint::none; ++id) {
+      for (RuleId id = 0; id < table_.rule_count() && syntax.complaint == Complaint::none; ++id) {
         const RuleInfo& rule = table_.rules[id];
         if (rule.nonterminal != symbol || is_second_choice(rule, at) != second_choice) continue;
         nodes.push_back({id, 1, scope, 0});

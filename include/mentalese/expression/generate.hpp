@@ -52,7 +52,7 @@ class Generator {
   /// Prepares the tables that make a draw take constant time for each node.
   Generator(Pcfg pcfg) : pcfg_(std::move(pcfg)) {
     const RuleTable& table = pcfg_.table();
-    for (RuleId id = 0; id < table.rules.size(); ++id) rules_.push_back(expansion(table, id));
+    for (RuleId id = 0; id < table.rule_count(); ++id) rules_.push_back(expansion(table, id));
     menus_.resize(table.nonterminals.size() * Scope::occupancies);
     for (std::size_t i = 0; i < menus_.size(); ++i) {
       menus_[i] = make_menu(i / Scope::occupancies, i % Scope::occupancies);
@@ -170,7 +170,7 @@ class Generator {
   Menu make_menu(std::size_t nonterminal, std::size_t occupancy) {
     std::vector<std::uint32_t> ids;
     std::vector<double> shares;
-    for (RuleId id = 0; id < rules_.size(); ++id) {
+    for (RuleId id = 0; id < pcfg_.table().rule_count(); ++id) {
       const double probability = pcfg_.probability(id, occupancy);
       if (pcfg_.table().rules[id].nonterminal != nonterminal || probability == 0) continue;
       ids.push_back(id);

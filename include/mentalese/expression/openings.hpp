@@ -43,7 +43,7 @@ class Openings {
       AliasTables::Menu& menu = menus_[index_of(hole.nonterminal, hole.scope)];
       if (menu.first != 0 || variables_in(hole.scope) > max_variables) continue;
       menu = add_menu(hole);
-      for (RuleId id = 0; id < table_.rules.size(); ++id) {
+      for (RuleId id = 0; id < table_.rule_count(); ++id) {
         if (probability(id, hole) == 0) continue;
         for (const Child& child : table_.rules[id].children())
           pending.push_back({child.nonterminal, hole.scope + child.binds});
@@ -112,7 +112,7 @@ class Openings {
   [[nodiscard]] std::vector<Prefix> extensions(const Prefix& prefix) const {
     std::vector<Prefix> all;
     const Hole hole = prefix.holes.back();
-    for (RuleId id = 0; id < table_.rules.size(); ++id) {
+    for (RuleId id = 0; id < table_.rule_count(); ++id) {
       const RuleInfo& rule = table_.rules[id];
       const std::size_t choices =
           rule.kind == RuleKind::variable ? hole.scope.count(table_.variable_type(id)) : 1;

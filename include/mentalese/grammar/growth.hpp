@@ -31,7 +31,7 @@ class Branching {
     std::vector<std::pair<NonterminalId, std::size_t>> states{{0, table.outer_scope.occupancy()}};
     for (std::size_t state = 0; state < states.size(); ++state) {
       const auto [symbol, occupancy] = states[state];
-      for (RuleId rule = 0; rule < table.rules.size(); ++rule) {
+      for (RuleId rule = 0; rule < table.rule_count(); ++rule) {
         const double probability = pcfg.probability(rule, occupancy);
         if (table.rules[rule].nonterminal != symbol || probability == 0) continue;
         Production& production = productions.emplace_back(Production{state, rule, probability});

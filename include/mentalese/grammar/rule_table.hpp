@@ -141,6 +141,13 @@ struct RuleTable {
   /// The variables that are bound around the whole expression.
   Scope outer_scope{};
 
+  /// The number of rules, as the type of their ids.
+  [[nodiscard]] constexpr RuleId rule_count() const { return static_cast<RuleId>(rules.size()); }
+  /// The number of nonterminals, as the type of their ids.
+  [[nodiscard]] constexpr NonterminalId nonterminal_count() const {
+    return static_cast<NonterminalId>(nonterminals.size());
+  }
+
   /// The index in a `Scope` of a variable rule's variables.
   [[nodiscard]] constexpr std::size_t variable_type(RuleId rule) const {
     return nonterminals[rules[rule].nonterminal].variable_type;

@@ -100,8 +100,8 @@ class DirichletPrior {
 
   // Pólya's urn: each use has probability (D + earlier uses) / (sum of D + earlier expansions).
   template <class LogWeight, class LogPayload>
-  double draw_from_urns(const Expression& expression, const LogWeight& log_weight,
-                        const LogPayload& log_payload) const {
+  [[nodiscard]] double draw_from_urns(const Expression& expression, const LogWeight& log_weight,
+                                      const LogPayload& log_payload) const {
     std::array<std::uint16_t, 2 * max_rules> uses;  // only the part in use is cleared
     std::fill_n(uses.begin(), concentrations_.size(), std::uint16_t{0});
     double sum = 0;

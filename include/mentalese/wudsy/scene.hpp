@@ -95,6 +95,7 @@ inline Labels labels_of(const List& list) {
   Labels labels;
   for (const std::vector<Trial>& trials : list.sets) {
     std::vector<bool> set;
+    set.reserve(trials.size());
     for (const Trial& trial : trials) set.push_back(trial.label);
     labels.add_set(set);
   }

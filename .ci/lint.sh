@@ -1,0 +1,25 @@
+#!/usr/bin/env bash
+# Runs clang-tidy on every source file. Nearly all its time goes into the headers that they share,
+# so the files are gathered into two units.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+work=$(mktemp -d)
+trap 'rm -r "$work"' EXIT
+include() { git ls-files "$@" | sed "s|.*|#include \"$PWD/&\"|"; }
+
+include 'tests/*_test.cpp' >"$work/tests.cpp"
+{
+  include 'include/*.hpp' 'examples/*.hpp'
+  # Each example is a program, so it gets a namespace, once its own includes have been seen.
+  mapfile -t programs < <(git ls-files 'examples/*.cpp' ':!examples/cli')
+  grep -h '^#include <' "${programs[@]}"
+  include "${programs[@]}" | awk '{ print "namespace example" NR " {\n" $0 "\n}" }'
+  include 'examples/cli/*.cpp' 'bench/*.cpp'
+} >"$work/programs.cpp"
+
+read -ra mpi <<<"$(mpicxx --showme:compile | sed 's/-I/-isystem /g')"
+printf '%s\0' "$work"/*.cpp | xargs -0 -P "$(nproc)" -I {} \
+  clang-tidy --quiet --config-file=.clang-tidy {} -- -std=c++20 -I"$PWD/include" -I"$PWD/tests" \
+  -I"$PWD/examples/cli/languages" -isystem /usr/include/eigen3 "${mpi[@]}" -DOMPI_SKIP_MPICXX \
+  -DMENTALESE_WITH_MPI -DMENTALESE_VERSION='"0"' -DMENTALESE_SHARED_DIR='"shared"' \
+  -DMENTALESE_TESTS_DIR='"tests"' -DDOCTEST_CONFIG_SUPER_FAST_ASSERTS
