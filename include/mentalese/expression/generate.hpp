@@ -53,6 +53,10 @@ class Generator {
   Generator(Pcfg pcfg) : pcfg_(std::move(pcfg)) {
     const RuleTable& table = pcfg_.table();
     for (RuleId id = 0; id < table.rule_count(); ++id) rules_.push_back(expansion(table, id));
+    if (table.rules_settle_nodes()) {
+      for (const Expansion& rule : rules_)
+        by_rule_.push_back(rule.log_probability[table.outer_scope.occupancy()]);
+    }
     menus_.resize(table.nonterminals.size() * Scope::occupancies);
     for (std::size_t i = 0; i < menus_.size(); ++i) {
       menus_[i] = make_menu(i / Scope::occupancies, i % Scope::occupancies);
@@ -118,6 +122,10 @@ class Generator {
   /// The log probability that `grow` gives exactly these nodes, given room for them.
   [[nodiscard]] double log_probability(Subtree nodes) const {
     double sum = 0;
+    if (!by_rule_.empty()) {
+      for (const Node& node : nodes) sum += by_rule_[node.rule];
+      return sum;
+    }
     for (const Node& node : nodes) {
       const Expansion& rule = rules_[node.rule];
       sum += rule.log_probability[node.scope.occupancy()] - log_count_[variables(rule, node.scope)];
@@ -181,7 +189,8 @@ class Generator {
 
   Pcfg pcfg_;
   std::vector<Expansion> rules_;
-  std::vector<Menu> menus_;  // by nonterminal, then occupancy
+  std::vector<double> by_rule_;  // the log probability of a node, if its rule settles that
+  std::vector<Menu> menus_;      // by nonterminal, then occupancy
   detail::AliasTables alias_;
   std::array<double, Scope::max_variables + 1> log_count_{};
 };

@@ -2,6 +2,7 @@
 
 // A grammar as plain data. Generating, printing, parsing and proposing need nothing else.
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
@@ -146,6 +147,15 @@ struct RuleTable {
   /// The number of nonterminals, as the type of their ids.
   [[nodiscard]] constexpr NonterminalId nonterminal_count() const {
     return static_cast<NonterminalId>(nonterminals.size());
+  }
+
+  /// Whether each node is settled by its rule: no rule binds a variable or holds a constant.
+  [[nodiscard]] constexpr bool rules_settle_nodes() const {
+    return std::all_of(rules.begin(), rules.end(), [](const RuleInfo& rule) {
+      return rule.kind != RuleKind::constant &&
+             std::none_of(rule.children().begin(), rule.children().end(),
+                          [](const Child& child) { return child.is_binder(); });
+    });
   }
 
   /// The index in a `Scope` of a variable rule's variables.

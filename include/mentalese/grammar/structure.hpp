@@ -2,11 +2,26 @@
 
 // Rules that give an expression its structure: unit rules, functions, variables and quantifiers.
 
+#include <algorithm>
 #include <iterator>
+#include <type_traits>
 
 #include <mentalese/grammar/rule.hpp>
 
 namespace mentalese {
+
+/// The rule of "there exists", for `quantifier`. It saves counting the domain.
+struct Some {
+  /// Whether any member passes.
+  constexpr bool operator()(int passing, int /*all*/) const { return passing > 0; }
+};
+
+/// The rule of "for all", for `quantifier`. It saves counting the domain.
+struct Every {
+  /// Whether no member fails.
+  constexpr bool operator()(int passing, int all) const { return passing == all; }
+};
+
 namespace detail {
 
 struct Apply {
@@ -45,6 +60,17 @@ struct Count {
   template <class Test, class Domain>
   constexpr auto operator()(const Test& test, const Domain& domain) const
       -> decltype(static_cast<bool>(test(*std::begin(domain)) && decide(0, 0))) {
+    if constexpr (std::is_same_v<Decide, Some>) {
+      return std::any_of(std::begin(domain), std::end(domain), test);
+    } else if constexpr (std::is_same_v<Decide, Every>) {
+      return std::all_of(std::begin(domain), std::end(domain), test);
+    } else {
+      return count(test, domain);
+    }
+  }
+
+  template <class Test, class Domain>
+  [[nodiscard]] constexpr bool count(const Test& test, const Domain& domain) const {
     const auto total = static_cast<int>(std::distance(std::begin(domain), std::end(domain)));
     int satisfying = 0;
     int untested = total;
@@ -57,8 +83,8 @@ struct Count {
 
   [[nodiscard]] constexpr bool settled(int fewest, int most, int total) const {
     const bool answer = decide(most, total);
-    for (int count = fewest; count < most; ++count) {
-      if (static_cast<bool>(decide(count, total)) != answer) return false;
+    for (int passing = fewest; passing < most; ++passing) {
+      if (static_cast<bool>(decide(passing, total)) != answer) return false;
     }
     return true;
   }

@@ -81,12 +81,14 @@ class DirichletPrior {
           [&](std::size_t urn, double uses) { return std::log(concentrations_[urn] + uses); },
           [&](const Node& node, RuleFacts) { return log_payload_probability(*table_, node); });
     }
-    return draw_from_urns(
-        expression,
-        [&](std::size_t urn, std::size_t uses) { return logs_[urn * tabulated + uses]; },
-        [&](const Node& node, RuleFacts rule) {
-          return -log_count_[node.scope.count(rule.variable_type) * (rule.is_variable ? 1U : 0U)];
-        });
+    const auto log_weight = [logs = logs_.data()](std::size_t urn, std::size_t uses) {
+      return logs[urn * tabulated + uses];
+    };
+    if (rules_settle_nodes_)
+      return draw_from_urns(expression, log_weight, [](const Node&, RuleFacts) { return -0.0; });
+    return draw_from_urns(expression, log_weight, [&](const Node& node, RuleFacts rule) {
+      return -log_count_[node.scope.count(rule.variable_type) * (rule.is_variable ? 1U : 0U)];
+    });
   }
 
  private:
@@ -102,8 +104,10 @@ class DirichletPrior {
   template <class LogWeight, class LogPayload>
   [[nodiscard]] double draw_from_urns(const Expression& expression, const LogWeight& log_weight,
                                       const LogPayload& log_payload) const {
-    std::array<std::uint16_t, 2 * max_rules> uses;  // only the part in use is cleared
-    std::fill_n(uses.begin(), concentrations_.size(), std::uint16_t{0});
+    std::array<std::uint16_t, 2 * max_rules> uses;    // only the part in use is cleared
+    std::fill_n(uses.begin(), 64, std::uint16_t{0});  // a fixed length, which needs no call
+    if (concentrations_.size() > 64)
+      std::fill_n(uses.begin(), concentrations_.size(), std::uint16_t{0});
     double sum = 0;
     for (const Node& node : expression.nodes()) {
       const RuleFacts rule = rules_[node.rule];
@@ -119,6 +123,7 @@ class DirichletPrior {
   std::vector<double> logs_;
   std::array<double, tabulated> log_count_{};
   bool has_constants_ = false;
+  bool rules_settle_nodes_ = table_->rules_settle_nodes();
 };
 
 /// A prior raised to the power 1/temperature, and not renormalised.

@@ -119,9 +119,8 @@ using OverObjects = Bool(Predicate, Set);
 
 /// The first-order quantifiers.
 struct Fol {
-  static constexpr auto rules =
-      mentalese::rules(quantifier<"exists", OverObjects>([](int n, int /*all*/) { return n > 0; }),
-                       quantifier<"forall", OverObjects>([](int n, int all) { return n == all; }));
+  static constexpr auto rules = mentalese::rules(quantifier<"exists", OverObjects>(Some{}),
+                                                 quantifier<"forall", OverObjects>(Every{}));
 };
 
 /// "One or fewer".
@@ -141,8 +140,7 @@ struct Smc {
 /// The rule `BOOL -> (Name (lambda p1 BOOL))`: some predicate of `Dimension` makes the body true.
 template <FixedString Name, Nonterminal Dimension>
 constexpr auto second_order() {
-  return quantifier<Name, Bool(bind<Predicate, Bool>, each<Dimension>)>(
-      [](int n, int /*all*/) { return n > 0; });
+  return quantifier<Name, Bool(bind<Predicate, Bool>, each<Dimension>)>(Some{});
 }
 
 /// The second-order quantifiers, and their variables.
