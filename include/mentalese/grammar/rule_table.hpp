@@ -61,6 +61,8 @@ class Scope {
 
   /// The variables of both scopes.
   friend constexpr Scope operator+(Scope a, Scope b) { return Scope(a.counts_ + b.counts_); }
+  /// The variables of `a` that are not those of `b`, a scope that encloses it.
+  friend constexpr Scope operator-(Scope a, Scope b) { return Scope(a.counts_ - b.counts_); }
   friend bool operator==(Scope, Scope) = default;
 
  private:
