@@ -23,24 +23,36 @@ struct Budget {
   std::stop_token stop{};
 };
 
-/// Steps a sampler, calling `visit(moved)` after each step, and returns the number of steps taken.
-template <Sampler S, std::invocable<bool> Visit>
-std::size_t run(S& sampler, const Budget& budget, Visit visit) {
+namespace detail {
+
+// Calls `take(steps)` until the budget is spent, aiming at `batch_seconds` for each call.
+template <class Take>
+std::size_t run_in_batches(const Budget& budget, double batch_seconds, const Take& take) {
   using Clock = std::chrono::steady_clock;
   const Clock::time_point start = Clock::now();
   std::size_t taken = 0;
   double elapsed = 0;
-  // A clock costs as much as a fast step, so it is read about once a millisecond.
   for (std::size_t batch = 1;
        taken < budget.steps && elapsed < budget.seconds && !budget.stop.stop_requested();) {
     batch = std::min(batch, budget.steps - taken);
-    for (std::size_t step = 0; step < batch; ++step) visit(sampler.step());
+    take(batch);
     taken += batch;
     const double before =
         std::exchange(elapsed, std::chrono::duration<double>(Clock::now() - start).count());
-    batch = elapsed - before < 1e-3 ? batch * 2 : (batch + 1) / 2;
+    batch = elapsed - before < batch_seconds ? batch * 2 : (batch + 1) / 2;
   }
   return taken;
+}
+
+}  // namespace detail
+
+/// Steps a sampler, calling `visit(moved)` after each step, and returns the number of steps taken.
+template <Sampler S, std::invocable<bool> Visit>
+std::size_t run(S& sampler, const Budget& budget, Visit visit) {
+  // A clock costs as much as a fast step, so it is read about once a millisecond.
+  return detail::run_in_batches(budget, 1e-3, [&](std::size_t steps) {
+    for (std::size_t step = 0; step < steps; ++step) visit(sampler.step());
+  });
 }
 
 /// Offers the start and each state reached to `top`, and returns the number of steps taken.
