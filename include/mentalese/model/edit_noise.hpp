@@ -1,0 +1,73 @@
+#pragma once
+
+#include <cmath>
+#include <cstddef>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include <mentalese/model/output_likelihood.hpp>
+#include <mentalese/support/error.hpp>
+#include <mentalese/support/log_space.hpp>
+
+namespace mentalese {
+
+/// How often a copy of a string goes wrong. New letters are uniform over the alphabet.
+struct EditRates {
+  /// The probability of one more letter, before each letter and at the end.
+  double insertion = 0.01;
+  /// The probability that a letter is left out.
+  double deletion = 0.01;
+  /// The probability that a letter that is not left out is drawn afresh.
+  double substitution = 0.01;
+};
+
+/// Random edits of a predicted string, for an `OutputLikelihood`. It sums over every alignment, so
+/// the probabilities of all the strings over the alphabet add up to one.
+class EditNoise {
+ public:
+  /// For strings of bytes from an alphabet of `letters` letters.
+  explicit EditNoise(std::size_t letters, const EditRates& rates = {}) {
+    if (letters == 0) throw Error("the alphabet needs at least one letter");
+    for (const double rate : {rates.insertion, rates.deletion, rates.substitution}) {
+      if (!(rate >= 0 && rate < 1)) {
+        throw Error("an edit rate must be at least 0 and below 1, but is ", rate);
+      }
+    }
+    const double uniform = 1 / static_cast<double>(letters);
+    insert_ = std::log(rates.insertion * uniform);
+    go_on_ = std::log1p(-rates.insertion);
+    omit_ = go_on_ + std::log(rates.deletion);
+    const double keep = go_on_ + std::log1p(-rates.deletion);
+    change_ = keep + std::log(rates.substitution * uniform);
+    copy_ = keep + std::log(1 - rates.substitution + rates.substitution * uniform);
+  }
+
+  /// The log probability. It takes time in proportion to the product of the lengths.
+  double operator()(std::string_view observed, std::string_view predicted) const {
+    // row[j]: the letters read so far have become the first j letters observed.
+    std::vector<double> row{0};
+    for (std::size_t j = 0; j < observed.size(); ++j) row.push_back(row[j] + insert_);
+    for (const char letter : predicted) {
+      double diagonal = std::exchange(row[0], row[0] + omit_);
+      for (std::size_t j = 0; j < observed.size(); ++j) {
+        const double aligned = diagonal + (observed[j] == letter ? copy_ : change_);
+        diagonal = row[j + 1];
+        row[j + 1] = log_add(aligned, log_add(diagonal + omit_, row[j] + insert_));
+      }
+    }
+    return row.back() + go_on_;
+  }
+
+  /// No probability is above one.
+  static double upper_bound() { return 0; }
+
+ private:
+  double insert_;
+  double go_on_;
+  double omit_;
+  double change_;
+  double copy_;
+};
+
+}  // namespace mentalese

@@ -1,0 +1,71 @@
+#pragma once
+
+#include <bit>
+#include <cmath>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include <mentalese/evaluate/bit_sliced.hpp>
+#include <mentalese/support/bits.hpp>
+#include <mentalese/support/error.hpp>
+
+namespace mentalese {
+
+/// How positive examples come about: each is drawn uniformly from the concept, or else is an
+/// outlier, drawn uniformly from all the inputs. So a smaller concept that fits is more likely.
+struct SizePrinciple {
+  /// The probability that an example is drawn from the concept.
+  double alpha = 0.9;
+
+  /// Throws if the parameter is out of range.
+  void check() const {
+    if (!(alpha >= 0 && alpha <= 1)) throw Error("alpha must be from 0 to 1, but is ", alpha);
+  }
+
+  /// The log probability of examples, given as positions in the extension. An empty concept
+  /// explains them only as outliers.
+  [[nodiscard]] double log_probability(std::span<const std::size_t> examples,
+                                       const Bits& extension) const {
+    double members = 0;
+    for (const std::uint64_t word : extension.words()) members += std::popcount(word);
+    const double as_outlier = (1 - alpha) / static_cast<double>(extension.size());
+    double sum = 0;
+    for (const std::size_t example : examples) {
+      if (example >= extension.size()) [[unlikely]] {
+        throw Error("an example is input number ", example, ", but there are only ",
+                    extension.size(), " inputs, numbered from 0");
+      }
+      sum += std::log(as_outlier + (extension[example] ? alpha / members : 0));
+    }
+    return sum;
+  }
+};
+
+/// The likelihood of positive examples under the size principle.
+template <Classifier C>
+class SizePrincipleLikelihood {
+ public:
+  /// The classifier's inputs are the whole domain, and each example is a position among them.
+  SizePrincipleLikelihood(C classifier, std::vector<std::size_t> examples,
+                          const SizePrinciple& sampling = {})
+      : classifier_(std::move(classifier)), examples_(std::move(examples)), sampling_(sampling) {
+    sampling.check();
+  }
+
+  /// The log-likelihood.
+  double operator()(const Expression& expression) {
+    classifier_(expression, extension_);
+    return sampling_.log_probability(examples_, extension_);
+  }
+
+ private:
+  C classifier_;
+  std::vector<std::size_t> examples_;
+  SizePrinciple sampling_;
+  Bits extension_;
+};
+
+}  // namespace mentalese
