@@ -9,9 +9,9 @@
 
 #include <mentalese/evaluate/bit_sliced.hpp>
 #include <mentalese/expression/parse.hpp>
+#include <mentalese/inference/particle_filter.hpp>
 #include <mentalese/inference/pool.hpp>
 #include <mentalese/inference/regenerate.hpp>
-#include <mentalese/inference/smc.hpp>
 #include <mentalese/inference/tempering.hpp>
 
 #include "support/exact_posterior.hpp"
@@ -129,9 +129,9 @@ TEST_CASE("a pool is the same on any number of threads, and stops with its chain
   CHECK_THROWS_AS(pool(1, 0), Error);
 }
 
-auto smc(const SmcOptions& options) {
-  return Smc(Regenerate(binders, cap), DirichletPrior(binders), PcfgPrior(binders), Random(4),
-             options);
+auto smc(const ParticleOptions& options) {
+  return ParticleFilter(Regenerate(binders, cap), DirichletPrior(binders), PcfgPrior(binders),
+                        Random(4), options);
 }
 
 TEST_CASE("particles give the exact posterior and evidence, from draws of another prior") {
@@ -167,7 +167,8 @@ TEST_CASE("particles are the same on any number of threads, and survive impossib
 }
 
 TEST_CASE("particles that the data rule out have no weight") {
-  Smc filter{Regenerate(sums), PcfgPrior(sums), PcfgPrior(sums), Random(5), {.particles = 20'000}};
+  ParticleFilter filter{
+      Regenerate(sums), PcfgPrior(sums), PcfgPrior(sums), Random(5), {.particles = 20'000}};
   filter.observe([](const Expression& e) { return e.size() <= 3 ? 0 : impossible; });
   CHECK(std::abs(std::exp(filter.log_evidence()) - 0.890625) < 0.01);
   filter.observe([](const Expression& e) { return e.size() == 3 ? 0 : impossible; });

@@ -86,8 +86,7 @@ double density(double x, double variance) {
 TEST_CASE("a Gaussian with a positive log density gives the exact posterior") {
   constexpr double seen = 1.05;
   OutputLikelihood likelihood([](const Expression& e, NoInput) { return evaluate<Constants>(e); },
-                              std::vector<Observation<NoInput, double>>{{{}, seen}},
-                              GaussianNoise(0.1));
+                              std::vector<Datum<NoInput, double>>{{{}, seen}}, GaussianNoise(0.1));
   CHECK(likelihood(parse(constants, "1")) == Approx(std::log(density(0.05, 0.01))));
   REQUIRE(likelihood.upper_bound() > 1);
 
@@ -107,7 +106,7 @@ TEST_CASE("a Gaussian with a positive log density gives the exact posterior") {
 }
 
 TEST_CASE("a prediction that fails, or is not a number, is impossible") {
-  const std::vector<Observation<int, double>> data{{0, 1.0}};
+  const std::vector<Datum<int, double>> data{{0, 1.0}};
   OutputLikelihood likelihood([](std::optional<double> h, int) { return h; }, data,
                               GaussianNoise(1));
   CHECK(likelihood(std::optional(1.0)) == Approx(std::log(density(0, 1))));
@@ -171,7 +170,7 @@ struct Runs {
 TEST_CASE("string edits give the exact posterior") {
   // With deletions alone, n letters become one with probability n / 2^n, and have prior 2^-(n+1).
   const OutputLikelihood likelihood([](const Expression& e, NoInput) { return evaluate<Runs>(e); },
-                                    std::vector<Observation<NoInput, std::string>>{{{}, "a"}},
+                                    std::vector<Datum<NoInput, std::string>>{{{}, "a"}},
                                     EditNoise(1, {0, 0.5, 0}));
   constexpr const RuleTable& runs = rule_table<Runs>;
   const Chain chain{Regenerate(runs), PcfgPrior(runs), likelihood, Random(5)};

@@ -37,9 +37,9 @@ class Recursion {
   using Evaluator = FunctionRef<std::optional<Output>(Expression, Input, Recursion*)>;
 
   /// Refers to the words, the run and the evaluator, which must all outlive it.
-  Recursion(std::span<const Expression> words, std::size_t running, Execution& execution,
+  Recursion(std::span<const Expression> lexicon, std::size_t running, Execution& execution,
             const CallLimits& limits, Evaluator evaluator)
-      : words_(words),
+      : words_(lexicon),
         running_(running),
         execution_(&execution),
         limits_(limits),

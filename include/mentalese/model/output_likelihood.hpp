@@ -13,7 +13,7 @@ namespace mentalese {
 
 /// An input, and the output that was seen for it.
 template <class Input, class Output>
-struct Observation {
+struct Datum {
   Input input;
   Output output;
 };
@@ -26,19 +26,16 @@ struct Observation {
 template <class Predict, class Input, class Output, class Noise>
 class OutputLikelihood {
  public:
-  /// Keeps the observations.
-  OutputLikelihood(Predict predict, std::vector<Observation<Input, Output>> observations,
-                   Noise noise)
-      : predict_(std::move(predict)),
-        observations_(std::move(observations)),
-        noise_(std::move(noise)) {}
+  /// Keeps the data.
+  OutputLikelihood(Predict predict, std::vector<Datum<Input, Output>> data, Noise noise)
+      : predict_(std::move(predict)), data_(std::move(data)), noise_(std::move(noise)) {}
 
   /// The log-likelihood.
   template <class Hypothesis>
   requires std::invocable<Predict&, const Hypothesis&, const Input&>
   double operator()(const Hypothesis& hypothesis) {
     double sum = 0;
-    for (const auto& [input, output] : observations_) {
+    for (const auto& [input, output] : data_) {
       const auto predicted = predict_(hypothesis, input);
       if constexpr (detail::signals_failure<std::remove_cv_t<decltype(predicted)>, Output>) {
         sum += predicted ? noise_(output, *predicted) : impossible;
@@ -52,12 +49,12 @@ class OutputLikelihood {
 
   /// The log-likelihood that no hypothesis exceeds, if the noise knows its own for one output.
   [[nodiscard]] double upper_bound() const requires BoundedLikelihood<Noise> {
-    return static_cast<double>(observations_.size()) * noise_.upper_bound();
+    return static_cast<double>(data_.size()) * noise_.upper_bound();
   }
 
  private:
   Predict predict_;
-  std::vector<Observation<Input, Output>> observations_;
+  std::vector<Datum<Input, Output>> data_;
   Noise noise_;
 };
 

@@ -17,7 +17,7 @@
 namespace mentalese {
 
 /// How many particles there are, and how they are kept varied.
-struct SmcOptions {
+struct ParticleOptions {
   /// The most particles.
   static constexpr std::size_t max_particles = 10'000'000;
 
@@ -49,7 +49,7 @@ struct Particle : Scored<Hypothesis> {
 
 /// Weighted particles that follow the posterior as data arrive, and estimate the evidence.
 template <StartingProposal Propose, Prior<hypothesis_t<Propose>> ThePrior>
-class Smc {
+class ParticleFilter {
  public:
   /// What it samples.
   using hypothesis_type = hypothesis_t<Propose>;
@@ -57,8 +57,8 @@ class Smc {
   /// Starts from the proposal's draws, weighted to match `prior`. `drawn_from` is the distribution
   /// of those draws, up to a constant: for the stock proposals, the `PcfgPrior` of their weights.
   template <Prior<hypothesis_type> DrawnFrom>
-  Smc(Propose proposal, ThePrior prior, DrawnFrom drawn_from, Random random,
-      const SmcOptions& options = {})
+  ParticleFilter(Propose proposal, ThePrior prior, DrawnFrom drawn_from, Random random,
+                 const ParticleOptions& options = {})
       : proposal_(std::move(proposal)),
         prior_(std::move(prior)),
         random_(random),
@@ -176,7 +176,7 @@ class Smc {
   Propose proposal_;
   ThePrior prior_;
   Random random_;
-  SmcOptions options_;
+  ParticleOptions options_;
   std::vector<Particle<hypothesis_type>> particles_;
   double log_evidence_ = 0;
 };
