@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <limits>
 #include <stdexcept>
+#include <stop_token>
 #include <utility>
 #include <vector>
 
@@ -21,6 +22,8 @@ struct OptimiserSettings {
   /// It has converged when no slope exceeds this, times the size of the value if that is above 1.
   double tolerance = 1e-6;
   std::size_t max_evaluations = 2000;
+  /// Lets another thread end the search, at the best point so far.
+  std::stop_token stop{};
 };
 
 /// The best point that the optimiser found.
@@ -44,6 +47,7 @@ struct Descent {
 
   double operator()(const Eigen::VectorXd& x, Eigen::VectorXd& slopes) {
     if (best.evaluations >= settings.max_evaluations) throw Finished{};
+    if (best.evaluations > 0 && settings.stop.stop_requested()) throw Finished{};
     ++best.evaluations;
     const auto size = static_cast<std::size_t>(x.size());
     slopes.setZero();
