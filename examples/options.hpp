@@ -1,0 +1,55 @@
+#pragma once
+
+// Options for the small examples, which a full parser would take as long again to compile.
+
+#include <charconv>
+#include <cstddef>
+#include <exception>
+#include <iostream>
+#include <map>
+#include <string>
+#include <string_view>
+
+#include <mentalese/support/error.hpp>
+
+/// The value of each option, by its name: `{{"--steps", "1000"}}`.
+struct Options : std::map<std::string, std::string> {
+  using map::map;
+
+  /// An option that must be a whole number.
+  [[nodiscard]] std::size_t number(const std::string& name) const {
+    const std::string& text = at(name);
+    std::size_t value = 0;
+    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+    if (error != std::errc{} || end != text.data() + text.size()) {
+      throw mentalese::Error(name, " needs a whole number, not '", text, "'");
+    }
+    return value;
+  }
+};
+
+/// Overrides the defaults in `options` from `--name value` pairs, and calls `example`. An exception
+/// becomes one line and exit status 1.
+inline int run_example(int argc, char** argv, Options options, void (*example)(const Options&)) {
+  std::string usage = mentalese::join_text("usage: ", argv[0]);
+  for (const auto& [name, value] : options) {
+    usage += mentalese::join_text(" [", name, ' ', value.empty() ? "FILE" : value, ']');
+  }
+  try {
+    for (int i = 1; i < argc; i += 2) {
+      const std::string name = argv[i];
+      if (name == "--help") {
+        std::cout << usage << '\n';
+        return 0;
+      }
+      if (!options.contains(name)) throw mentalese::Error("no option '", name, "'; ", usage);
+      if (i + 1 == argc || *argv[i + 1] == '\0') throw mentalese::Error(name, " needs a value");
+      options[name] = argv[i + 1];
+    }
+    example(options);
+    return 0;
+  } catch (const std::exception& error) {
+    std::cerr << "error: " << error.what() << '\n';
+    return 1;
+  }
+}
