@@ -36,6 +36,7 @@ constexpr bool is_power(int n, int base) {
   return n == 1 || (base > 1 && n % base == 0 && is_power(n / base, base));
 }
 
+// Up to 120, every other number has one of these factors.
 constexpr bool is_prime(int n) {
   return n > 1 &&
          std::ranges::all_of(std::array{2, 3, 5, 7}, [=](int p) { return n == p || n % p > 0; });

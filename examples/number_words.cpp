@@ -66,7 +66,7 @@ Answers answers(const Expression& rule) {
 }
 
 // The expected log-likelihood of one utterance. Sets of n things come up in proportion to 1 / n².
-double fit(const Answers& said) {
+double expected_score(const Answers& said) {
   const double stray = (1 - reliability) / words;
   double sum = 0;
   double total = 0;
@@ -103,7 +103,9 @@ void learn(const Options& options) {
   std::unordered_set<Expression> seen;
   std::vector<Expression> pooled;
   for (const double amount : {1000, 100, 30, 0}) {
-    const auto likelihood = [=](const Expression& rule) { return amount * fit(answers(rule)); };
+    const auto likelihood = [=](const Expression& rule) {
+      return amount * expected_score(answers(rule));
+    };
     Tempering sampler{proposal, prior, likelihood, Random(options.number("--seed"))};
     for (const auto& found : best_of(sampler, budget, 5000)) {
       if (seen.insert(found.hypothesis).second) pooled.push_back(found.hypothesis);
@@ -117,7 +119,7 @@ void learn(const Options& options) {
   for (const double amount : {0, 10, 20, 40, 60, 80, 100, 120, 140, 160, 200, 300}) {
     const std::vector<double> belief = posterior(
         meanings, [](const auto& meaning) { return meaning.log_prior; },
-        [&](const auto& meaning) { return amount * fit(meaning.behaviour); });
+        [&](const auto& meaning) { return amount * expected_score(meaning.behaviour); });
     std::array<double, 6> levels{};
     for (std::size_t i = 0; i < meanings.size(); ++i) {
       const std::size_t known = level(meanings[i].behaviour);

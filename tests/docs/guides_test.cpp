@@ -125,7 +125,7 @@ TEST_CASE("a prior, and a likelihood") {
   static_assert(Prior<decltype(short_sums), Expression>);
 
   struct PoissonCount {
-    int seen;
+    int seen;  // at least 1
 
     double operator()(const Expression& expression) const {
       const double rate = evaluate<Arithmetic>(expression, 2.0);
@@ -309,6 +309,8 @@ TEST_CASE("a built-in language, with a new primitive or dimension") {
   const auto most = parse(rule_table<WithMost>, "(xor (most circle? S) (blue? x))");
   CHECK(!evaluate<WithMost>(most, wudsy::scenes_of(list)[0]));
   CHECK(evaluate<WithMost>(most, wudsy::scenes_of(list)[1]));
+
+  CHECK(bit_sliced<WithMost>(wudsy::scenes_of(list)).slices(most));
 
   constexpr wudsy::Language textured = wudsy::make_language<Textured>("textured");
   const AnyClassifier classifier = textured.classifier(wudsy::scenes_of(list));

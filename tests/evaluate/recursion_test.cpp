@@ -83,7 +83,7 @@ TEST_CASE("the words of a lexicon call one another, and themselves") {
   Execution execution;
   CHECK(execute_recursive<Arithmetic>(parity, 0, 7.0, execution) == 0);
   CHECK(execute_recursive<Arithmetic>(parity, 1, 7.0, execution) == 1);
-  CHECK(execute_recursive<Arithmetic>(parity, 2, 4.0, execution) == 10);
+  CHECK(execute_recursive<Arithmetic>(parity, 2, 4, execution) == 10);  // 4 is converted
   CHECK_THROWS_WITH(execute_recursive<Arithmetic>(parity, 3, 7.0, execution),
                     "the lexicon has 3 words, so there is no word number 3");
   CHECK(run("(odd n)", 1).status == Status::failed);

@@ -138,10 +138,31 @@ struct WithRecursion<Result(A)> {
   using type = Result(service<Recursion<Input, value_t<Result>>>, A);
 };
 
-template <class G, class Input, class... Services>
+template <class A>
+struct CalledOn {
+  using type = TypeList<>;
+};
+template <class Input, class Output>
+struct CalledOn<service<Recursion<Input, Output>>> {
+  using type = TypeList<Input>;
+};
+
+template <class R>
+using called_on_t =
+    mp::mp_flatten<mp::mp_transform_q<mp::mp_quote_trait<CalledOn>, typename R::arguments>>;
+
+// The type of input that a grammar's calls pass; if it makes none, the one that was given.
+template <class G, class Given>
+using call_input_t = mp::mp_front<mp::mp_push_back<
+    mp::mp_flatten<mp::mp_transform<called_on_t, mp::mp_rename<rules_t<G>, TypeList>>>, Given>>;
+
+template <class G, class Given, class... Services>
 std::optional<output_t<G>> execute_word(std::span<const Expression> words, std::size_t word,
-                                        const Input& input, Execution& execution,
+                                        const Given& input, Execution& execution,
                                         const CallLimits& limits, Services&... services) {
+  using Input = call_input_t<G, Given>;
+  static_assert(std::is_convertible_v<const Given&, Input>,
+                "the input does not have the type that this grammar's recursive calls pass");
   if (word >= words.size()) {
     throw Error("the lexicon has ", words.size(), " words, so there is no word number ", word);
   }
@@ -172,7 +193,7 @@ constexpr auto call_word(std::size_t word, weight weight = {}) {
 }
 
 /// `execute` for a grammar that has `recurse` rules. All calls share the step budget of
-/// `execution`, and `services`. The input must have exactly the type that the rules pass.
+/// `execution`, and `services`.
 template <Grammar G, class Input, class... Services>
 std::optional<output_t<G>> execute_recursive(const Expression& expression, const Input& input,
                                              Execution& execution, const CallLimits& limits = {},
