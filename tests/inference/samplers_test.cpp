@@ -12,6 +12,7 @@
 #include <mentalese/inference/particle_filter.hpp>
 #include <mentalese/inference/pool.hpp>
 #include <mentalese/inference/regenerate.hpp>
+#include <mentalese/inference/tabled_regenerate.hpp>
 #include <mentalese/inference/tempering.hpp>
 
 #include "support/exact_posterior.hpp"
@@ -37,7 +38,7 @@ const Posterior& truth() {
 }
 
 auto tempering(Ladder ladder, Data data = {}) {
-  return Tempering(Regenerate(binders, cap), DirichletPrior(binders), data, Random(1),
+  return Tempering(TabledRegenerate(binders, cap), DirichletPrior(binders), data, Random(1),
                    std::move(ladder));
 }
 
