@@ -60,7 +60,7 @@ TEST_CASE("a runaway program stops, whatever depth it is allowed") {
   CHECK(run("(M n)", 1).status == Status::too_deep);
   CHECK(run("(+ (F n) (F n))", 1, unlimited, 1'000'000'000).status == Status::too_deep);
   std::string deep = "(F n)";
-  for (int i = 0; i < 900; ++i) deep = "(pred " + deep + ")";
+  for (int i = 0; i < 900; ++i) deep = join_text("(pred ", deep, ')');
   CHECK(run(deep, 1, unlimited, 1'000'000'000).status == Status::too_deep);
 }
 

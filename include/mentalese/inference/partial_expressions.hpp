@@ -80,9 +80,8 @@ class PartialExpressions {
     path_.clear();
     for (; id != root; id = steps_[id].previous) path_.push_back(id);
     builder_.clear();
-    for (auto at = path_.rbegin(); at != path_.rend(); ++at) {
-      builder_.add(steps_[*at].rule, steps_[*at].variable);
-    }
+    std::reverse(path_.begin(), path_.end());
+    for (const std::uint32_t at : path_) builder_.add(steps_[at].rule, steps_[at].variable);
     return builder_.build();
   }
 
