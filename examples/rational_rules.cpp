@@ -77,7 +77,7 @@ void learn(const Options& options) {
   }
 
   ParticleFilter particles{
-      proposal, prior, prior, Random(seed, "smc"), {.particles = 100'000, .moves = 5}};
+      proposal, prior, prior, Random(seed, "smc"), {.particles = 400'000, .moves = 5}};
   for (std::size_t items = 1; items <= labels.size() && !interrupt.pressed(); ++items) {
     particles.observe(after(items));
     if (items == labels.size()) fmt::print("\nlog evidence\t{:.4f}\n", particles.log_evidence());
