@@ -1,5 +1,6 @@
 find_package(CLI11 REQUIRED)
 find_package(fmt REQUIRED)
+find_package(nlohmann_json REQUIRED)
 
 # Each file here is one example, and a target of the same name.
 file(GLOB examples CONFIGURE_DEPENDS *.cpp)
@@ -21,7 +22,8 @@ set_target_properties(mentalese_cli PROPERTIES
   OUTPUT_NAME mentalese UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 6)
 set_source_files_properties(cli/main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_compile_definitions(mentalese_cli PRIVATE MENTALESE_VERSION="${PROJECT_VERSION}")
-target_link_libraries(mentalese_cli PRIVATE mentalese_languages mentalese::io CLI11::CLI11 fmt::fmt)
+target_link_libraries(mentalese_cli PRIVATE mentalese_languages mentalese::io CLI11::CLI11 fmt::fmt
+                      nlohmann_json::nlohmann_json)
 set(MPI_CXX_SKIP_MPICXX ON)
 find_package(MPI QUIET COMPONENTS CXX)
 if(MPI_CXX_FOUND)
