@@ -8,6 +8,7 @@ using namespace mentalese;
 struct Toy {
   bool red;
   int legs;
+  bool wudsy;
 };
 
 struct Bool : nonterminal<bool> {};
@@ -23,13 +24,16 @@ struct ToyLogic {
 };
 
 int main() {
-  const std::vector<Toy> toys{{true, 2}, {true, 4}, {true, 6}, {false, 2}, {false, 4}, {false, 6}};
-  const Labels labels{false, true, true, false, false, false};
+  const std::vector<Toy> toys{{true, 2, false},  {true, 4, true},   {true, 6, true},
+                              {false, 2, false}, {false, 4, false}, {false, 6, false}};
+  const auto likelihood = [&](const Expression& h) {
+    double sum = 0;
+    for (Toy toy : toys) sum += std::log(evaluate<ToyLogic>(h, toy) == toy.wudsy ? 0.999 : 0.001);
+    return sum;
+  };
 
   const RuleTable& grammar = rule_table<ToyLogic>;
-  const LabelLikelihood likelihood(bit_sliced<ToyLogic>(toys), labels, {.alpha = 0.999});
   Chain chain{Regenerate(grammar), PcfgPrior(grammar), likelihood, Random(1)};
-
   for (const auto& found : best_of(chain, {.steps = 100'000}, 5)) {
     std::cout << found.posterior << '\t' << found.hypothesis << '\n';
   }

@@ -125,6 +125,19 @@ TEST_CASE(
   CHECK(quick.current() == quick.score(quick.current().hypothesis));
 }
 
+TEST_CASE("the memory of moves tells apart names and states that differ in any one bit") {
+  detail::MoveMemory memory(true);
+  memory.remember(0, -2);
+  CHECK(memory.rejects(0, -1.9));
+  CHECK_FALSE(memory.rejects(0, -2.1));
+  for (unsigned bit = 0; bit < 64; ++bit) {
+    memory.set_state(0);
+    CHECK_FALSE(memory.rejects(std::uint64_t{1} << bit, -1));
+    memory.set_state(std::uint64_t{1} << bit);
+    CHECK_FALSE(memory.rejects(0, -1));
+  }
+}
+
 TEST_CASE("a likelihood that is never finite is an error, and an occasional NaN a rejection") {
   const RuleTable& sums = rule_table<Sums>;
   const auto chain_with = [&](double for_large, double for_small) {

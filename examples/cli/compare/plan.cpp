@@ -16,7 +16,7 @@ namespace {
 
 using namespace mentalese;
 
-constexpr double default_bound = 22;
+constexpr double default_bound = 25;
 
 std::vector<std::string> row_names(const std::string& text) {
   std::vector<std::string> names;
@@ -143,7 +143,7 @@ std::vector<Flag> CompareSettings::flags() {
        "Whose labels guide the search (default: all; train for the extended learner)",
        {"all", "train"}},
       {"--bound", &bound,
-       "Include every expression whose log prior is above minus this (default: 22 to enumerate, 0 "
+       "Include every expression whose log prior is above minus this (default: 25 to enumerate, 0 "
        "to search)"},
       {"--steps", &steps, "Search steps for each list and number of sets"},
       {"--top", &top, "Hypotheses kept from each search"},

@@ -96,15 +96,16 @@ class Expression {
     const std::size_t growth = replacement.size() - old_size;  // wraps round when it shrinks
     table_ = source.table_;
     nodes_.resize(source.size() + growth);
-    Node* out = nodes_.data();
-    for (std::size_t i = 0; i < position; ++i, ++out) {
-      *out = source[i];
-      const bool is_ancestor = i + source[i].size > position;
-      out->size = static_cast<std::uint16_t>(source[i].size + (is_ancestor ? growth : 0));
+    Node* const out = nodes_.data();
+    const Node* const in = source.nodes_.data();
+    std::copy_n(in, growth == 0 ? source.size() : position, out);
+    std::copy(replacement.begin(), replacement.end(), out + position);
+    if (growth == 0) return;
+    std::copy(in + position + old_size, in + source.size(), out + position + replacement.size());
+    for (std::size_t i = 0; i < position; ++i) {
+      const bool is_ancestor = i + in[i].size > position;
+      out[i].size = static_cast<std::uint16_t>(in[i].size + (is_ancestor ? growth : 0));
     }
-    out = std::copy(replacement.begin(), replacement.end(), out);
-    const Subtree rest = source.nodes().subspan(position + old_size);
-    std::copy(rest.begin(), rest.end(), out);
   }
 
   /// A hash that is the same on every platform.

@@ -116,8 +116,7 @@ class Chain {
     const double log_uniform = random_.log_uniform();
     if constexpr (NamedProposal<Propose>) {
       const auto move = proposal_.choose(current_.hypothesis, random_);
-      const std::uint64_t key = memory_.key(move.name);
-      return !memory_.rejects(key, log_uniform) && try_named(move, key, log_uniform);
+      return !memory_.rejects(move.name, log_uniform) && try_named(move, log_uniform);
     } else {
       const std::optional<double> log_ratio =
           proposal_(current_.hypothesis, candidate_.hypothesis, random_);
@@ -170,10 +169,10 @@ class Chain {
   }
 
   template <class Move>
-  [[gnu::noinline]] bool try_named(Move move, std::uint64_t key, double log_uniform) {
+  [[gnu::noinline]] bool try_named(Move move, double log_uniform) {
     const double bound = log_acceptance(
         proposal_.make(move, current_.hypothesis, candidate_.hypothesis, random_), log_uniform);
-    if (proposal_.is_settled(move)) memory_.remember(key, bound);
+    if (proposal_.is_settled(move)) memory_.remember(move.name, bound);
     return move_if(bound > log_uniform);
   }
 

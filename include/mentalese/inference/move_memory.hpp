@@ -16,29 +16,28 @@ class MoveMemory {
 
   void set_state(std::uint64_t hash) { state_ = hash; }
 
-  // A state's moves lie side by side, so that the common ones share a few cache lines.
-  [[nodiscard]] std::uint64_t key(std::uint64_t move) const { return state_ + move; }
-
-  [[nodiscard]] bool rejects(std::uint64_t key, double log_uniform) const {
+  [[nodiscard]] bool rejects(std::uint64_t move, double log_uniform) const {
     // What is left after the tag cancels is the bound, and any other tag leaves something larger.
-    const std::uint64_t bound = entries_[key % slots] ^ tag(key);
-    return bound < limit &&
-           static_cast<std::int64_t>(log_uniform * -scale) < static_cast<std::int64_t>(bound);
+    const std::uint64_t bound = entries_[slot(move)] ^ tag(move);
+    const auto draw = static_cast<std::uint64_t>(static_cast<std::int64_t>(log_uniform * -scale));
+    return draw < (bound < slots ? bound : 0);
   }
 
-  void remember(std::uint64_t key, double log_bound) {
+  void remember(std::uint64_t move, double log_bound) {
     const double scaled =
-        log_bound < 0 ? std::min(log_bound * -scale, static_cast<double>(limit - 1)) : 0;
-    entries_[key % slots] =
-        tag(key) | static_cast<std::uint64_t>(static_cast<std::int64_t>(scaled));
+        log_bound < 0 ? std::min(log_bound * -scale, static_cast<double>(slots - 1)) : 0;
+    entries_[slot(move)] =
+        tag(move) | static_cast<std::uint64_t>(static_cast<std::int64_t>(scaled));
   }
 
  private:
-  static constexpr std::size_t slots = 1U << 15U;
-  static constexpr std::uint64_t limit = 1U << 16U;  // of a bound, in units of -1/scale
-  static constexpr double scale = 1024;
+  static constexpr std::uint64_t slots = 1U << 15U;
+  static constexpr double scale = 1024;  // a bound is kept in units of -1/scale
 
-  static std::uint64_t tag(std::uint64_t key) { return key & ~(limit - 1); }
+  // A state's moves lie side by side, so that the common ones share a few cache lines.
+  [[nodiscard]] std::uint64_t slot(std::uint64_t move) const { return (state_ + move) % slots; }
+  // The rest of the key. Its low bits are free to hold the bound.
+  [[nodiscard]] std::uint64_t tag(std::uint64_t move) const { return state_ + move - slot(move); }
 
   std::vector<std::uint64_t> entries_;
   std::uint64_t state_ = 0;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -35,7 +36,8 @@ class Bits {
   }
   /// Bits `8 * index` to `8 * index + 7`, the first of them lowest.
   [[nodiscard]] std::uint8_t byte(std::size_t index) const {
-    return static_cast<std::uint8_t>(words_[index / 8] >> (index % 8 * 8));
+    const std::size_t at = std::endian::native == std::endian::little ? index : index ^ 7U;
+    return reinterpret_cast<const std::uint8_t*>(words_.data())[at];
   }
 
   /// The storage: an even number of words, in which bits past the end must stay zero.
