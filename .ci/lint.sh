@@ -12,7 +12,7 @@ include 'tests/*_test.cpp' >"$work/tests.cpp"
   include 'include/*.hpp' 'examples/*.hpp'
   # Each example is a program, so it gets a namespace, once its own includes have been seen.
   mapfile -t programs < <(git ls-files 'examples/*.cpp' ':!examples/cli')
-  grep -h '^#include <' "${programs[@]}"
+  grep -h '^#include <' "${programs[@]}" | grep -v mentalese/ | sort -u
   include "${programs[@]}" | awk '{ print "namespace example" NR " {\n" $0 "\n}" }'
   include 'examples/cli/*.cpp' 'bench/*.cpp'
 } >"$work/programs.cpp"
@@ -22,4 +22,5 @@ printf '%s\0' "$work"/*.cpp | xargs -0 -P "$(nproc)" -I {} \
   clang-tidy --quiet --config-file=.clang-tidy {} -- -std=c++20 -I"$PWD/include" -I"$PWD/tests" \
   -I"$PWD/examples/cli/languages" -isystem /usr/include/eigen3 "${mpi[@]}" -DOMPI_SKIP_MPICXX \
   -DMENTALESE_WITH_MPI -DMENTALESE_VERSION='"0"' -DMENTALESE_SHARED_DIR='"shared"' \
-  -DMENTALESE_TESTS_DIR='"tests"' -DDOCTEST_CONFIG_SUPER_FAST_ASSERTS
+  -DMENTALESE_TESTS_DIR='"tests"' -DDOCTEST_CONFIG_SUPER_FAST_ASSERTS \
+  -Wno-return-type # a main in a namespace no longer returns 0 by itself; the build checks this

@@ -68,7 +68,7 @@ void gradient_simulated(benchmark::State& state) {
     benchmark::DoNotOptimize(model.total(values, gradient));
 }
 
-[[maybe_unused]] const bool registered =
+[[maybe_unused]] const bool chains_registered =
     register_cases("steps", steps, true) && register_cases("time_to_target", time_to_target, false);
 
 BENCHMARK(search_simulated)

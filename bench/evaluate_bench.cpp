@@ -63,8 +63,9 @@ constexpr auto largest_by_hand = [](const wudsy::Scene& scene) {
                      [&](wudsy::Member y) { return scene.focus()->size > y->size; });
 };
 
-[[maybe_unused]] const bool registered = register_cases("whole_list", whole_list, true) &&
-                                         register_cases("single_input", single_input, true);
+[[maybe_unused]] const bool evaluators_registered =
+    register_cases("whole_list", whole_list, true) &&
+    register_cases("single_input", single_input, true);
 
 BENCHMARK_CAPTURE(known, boolean_fixed, FixedBoolean{});
 BENCHMARK_CAPTURE(known, boolean_by_hand, boolean_by_hand);

@@ -23,6 +23,10 @@ class LongRuns(ComparisonTest):
         self.compare("one", threads=1, **ROWS)
         self.compare("three", threads=3, **ROWS)
         self.assert_same("one", "three")
+        for threads in 1, 3:
+            self.compare(f"enumerated{threads}", space="enumerate", bound=12,
+                         threads=threads)
+        self.assert_same("enumerated1", "enumerated3")
 
     @unittest.skipUnless(shutil.which("mpirun"), "Open MPI is absent")
     def test_ranks_do_not_matter(self):

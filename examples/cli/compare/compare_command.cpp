@@ -26,17 +26,22 @@ class Run {
 
   // The table on rank 0, and null elsewhere.
   Json finish() {
-    std::vector<Json> fits = Json::parse(team_.on_leader([&] { return json_text(open()); }));
+    std::vector<Json> fits = Json::parse(team_.from_leader([&] { return json_text(open()); }));
     std::vector<std::size_t> pending;
     for (std::size_t i = 0; i < fits.size(); ++i) {
       if (fits[i].is_null()) pending.push_back(i);
     }
     Progress progress(static_cast<double>(pending.size()), team_.rank() == 0);
-    for (std::size_t first = 0; first < pending.size(); first += team_.size()) {
-      fit_batch(std::span(pending).subspan(first, std::min(team_.size(), pending.size() - first)),
-                fits, progress);
-      const auto done = static_cast<double>(std::min(first + team_.size(), pending.size()));
-      progress.advance(done - progress.done(), "fitted " + plan_.jobs[pending[first]].name, true);
+    if (settings_.space == "enumerate" && team_.size() == 1) {
+      fit_side_by_side(pending, fits, progress);
+    } else {
+      for (std::span<const std::size_t> rest = pending; !rest.empty();) {
+        const auto batch = rest.first(std::min(team_.size(), rest.size()));
+        rest = rest.subspan(batch.size());
+        fit_batch(batch, fits, progress);
+        const auto done = static_cast<double>(pending.size() - rest.size());
+        progress.advance(done - progress.done(), "fitted " + plan_.jobs[batch.back()].name, true);
+      }
     }
     if (team_.rank() != 0) return {};
     Json table = write_results(plan_, fits, folder_);
@@ -53,6 +58,20 @@ class Run {
     return fits;
   }
 
+  // Enumeration uses one thread, so several rows run at once: few, since each may need gigabytes.
+  void fit_side_by_side(std::span<const std::size_t> pending, std::vector<Json>& fits,
+                        Progress& progress) const {
+    const std::size_t threads = thread_count(settings_.threads);
+    const std::size_t rows =
+        std::clamp<std::size_t>(pending.size(), 1, std::min<std::size_t>(threads, 4));
+    parallel_for(pending.size(), rows, [&](std::size_t i) {
+      const Job& job = plan_.jobs[pending[i]];
+      fits[pending[i]] = Json::parse(json_text(fit_row(plan_, job, {}, threads / rows)));
+      folder_.save_fit(job, fits[pending[i]]);
+      progress.advance(1, "fitted " + job.name, true);
+    });
+  }
+
   // One job for each rank.
   void fit_batch(std::span<const std::size_t> batch, std::vector<Json>& fits, Progress& progress) {
     std::vector<Expression> own;
@@ -61,12 +80,11 @@ class Run {
       if (i == team_.rank()) own = std::move(found);
     }
     const std::vector<std::string> results = team_.map(batch.size(), 1, [&](std::size_t i) {
-      return json_text(fit_row(plan_, plan_.jobs[batch[i]], own));
+      return json_text(fit_row(plan_, plan_.jobs[batch[i]], own, settings_.threads));
     });
     for (std::size_t i = 0; i < batch.size(); ++i) fits[batch[i]] = Json::parse(results[i]);
     team_.on_leader([&] {
       for (const std::size_t job : batch) folder_.save_fit(plan_.jobs[job], fits[job]);
-      return std::string();
     });
   }
 
@@ -77,7 +95,7 @@ class Run {
         space_path(settings_.spaces.empty() ? settings_.out : settings_.spaces, job);
     const std::string origin = join_text(job.language->name, ", run ", plan_.key());
     const bool may_be_saved = !searched_.insert(path).second || settings_.resume;
-    const std::string saved = team_.on_leader([&] {
+    const std::string saved = team_.from_leader([&] {
       const bool reuse =
           !settings_.spaces.empty() || (may_be_saved && io::read_space_origin(path) == origin);
       return reuse ? pack(io::read_expressions(path, table)) : std::string();
@@ -85,10 +103,7 @@ class Run {
     if (!saved.empty()) return unpack(table, saved);
 
     std::vector<Expression> found = search(job, progress);
-    team_.on_leader([&] {
-      io::write_space(path, found, origin);
-      return std::string();
-    });
+    team_.on_leader([&] { io::write_space(path, found, origin); });
     return found;
   }
 

@@ -47,11 +47,12 @@ std::vector<Responses> responses_to(std::span<const List> lists) {
 
 class Row {
  public:
-  Row(const Plan& plan, const Job& job, std::span<const Expression> hypotheses)
+  Row(const Plan& plan, const Job& job, std::span<const Expression> hypotheses, std::size_t threads)
       : plan_(plan),
         settings_(plan.settings),
         language_(job.language),
         seed_(settings_.seed + job.repeat),
+        threads_(threads),
         is_main_(job.repeat == 0),
         options_{settings_.response_noise == "free", settings_.temperature, job.name == "uniform",
                  extensions_of(settings_)} {
@@ -111,7 +112,7 @@ class Row {
     hypotheses_.add(more);
     const auto classifiers = classifiers_of(lessons_of(plan_.all_lists(), *language_));
     space_ = std::make_shared<CollapsedSpace>(
-        collapse(hypotheses_.expressions(), classifiers, settings_.threads));
+        collapse(hypotheses_.expressions(), classifiers, threads_));
   }
 
   void refresh(const Values& values, std::size_t round) {
@@ -129,7 +130,7 @@ class Row {
   }
 
   [[nodiscard]] Term model_of(std::span<const List> lists) const {
-    return space_ ? learner_model(space_, *language_, lists, options_, settings_.threads)
+    return space_ ? learner_model(space_, *language_, lists, options_, threads_)
                   : exemplar_model(lists);
   }
 
@@ -171,7 +172,7 @@ class Row {
     const Numbers mass = learner_prior(space_, options_)(values);
     const std::vector<Lesson> lessons = lessons_of(plan_.test, *language_);
     std::vector<Json> by_list(lessons.size(), Json::object());
-    parallel_for(lessons.size(), settings_.threads, [&](std::size_t i) {
+    parallel_for(lessons.size(), threads_, [&](std::size_t i) {
       for (const Leader& leader :
            leaders(*space_, mass, lessons[i], wudsy::fitted_noise(values), 6)) {
         by_list[i][to_string(leader.expression)] = leader.posterior;
@@ -184,6 +185,7 @@ class Row {
   const CompareSettings& settings_;
   const wudsy::Language* language_;
   std::uint64_t seed_;
+  std::size_t threads_;
   bool is_main_;
   wudsy::LearnerOptions options_;
   HypothesisSet hypotheses_;
@@ -194,8 +196,9 @@ class Row {
 
 void check_extensions(const CompareSettings& settings) { extensions_of(settings); }
 
-Json fit_row(const Plan& plan, const Job& job, std::span<const Expression> hypotheses) {
-  Row row(plan, job, hypotheses);
+Json fit_row(const Plan& plan, const Job& job, std::span<const Expression> hypotheses,
+             std::size_t threads) {
+  Row row(plan, job, hypotheses, threads);
   return plan.settings.folds > 0 ? row.cross_validate() : row.hold_out();
 }
 

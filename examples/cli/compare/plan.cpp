@@ -68,8 +68,8 @@ void check(const CompareSettings& s) {
   check_size_cap(s.max_size);
   if (s.repeats > 1000) throw Error("--repeats must be at most 1000");
   if (s.samples > 0 && s.samples < 4) throw Error("--samples must be 0, or at least 4");
-  if (s.bound.value_or(0) < 0 || s.bound.value_or(0) > 50)
-    throw Error("--bound must be from 0 to 50");
+  if (s.bound.value_or(0) < 0 || s.bound.value_or(0) > 30)
+    throw Error("--bound must be from 0 to 30");
   if (s.temperature.value_or(1) <= 0) throw Error("--temperature must be above 0");
   if (same_name(s.train, s.test) && s.folds == 0)
     throw Error("--train and --test name the same list, so nothing would be held out");

@@ -57,6 +57,7 @@ Json spread_of(const Numbers& repeats) {
 
 Json comparison_table(const Plan& plan, const std::vector<Entry>& entries) {
   std::vector<Assessment> scores;
+  scores.reserve(entries.size());
   for (const Entry& entry : entries) scores.push_back(entry.scored);
   const std::vector<Standing> against_best = standings(scores, plan.settings.seed);
   const std::vector<Observation> training = observations_of(plan.train);

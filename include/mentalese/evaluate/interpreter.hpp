@@ -31,7 +31,7 @@ struct Cursor {
   }
 
   template <class Result, class Rules, class Visit>
-  [[gnu::always_inline]] Result visit(const Visit& visit) const {
+  [[nodiscard, gnu::always_inline]] Result visit(const Visit& visit) const {
     return dispatch<Result>(Rules{}, at->rule, visit);
   }
 };
@@ -68,8 +68,8 @@ class Interpreter {
       : input_(input), services_(services...) {}
 
   template <class N, class Place, class... Parameters>
-  result_t<N> value(Place place, const Environment& environment,
-                    const Parameters&... parameters) const {
+  [[nodiscard]] result_t<N> value(Place place, const Environment& environment,
+                                  const Parameters&... parameters) const {
     if constexpr (checked) {
       if (!execution().step()) return {};
     }
@@ -87,8 +87,8 @@ class Interpreter {
   [[nodiscard]] Execution& execution() const { return std::get<0>(services_); }
 
   template <class N, std::size_t Index, class Place, class... Parameters>
-  result_t<N> expand(Place place, const Environment& environment,
-                     const Parameters&... parameters) const {
+  [[nodiscard]] result_t<N> expand(Place place, const Environment& environment,
+                                   const Parameters&... parameters) const {
     using R = rule_t<G, Index>;
     if constexpr (R::kind == RuleKind::constant) {
       return static_cast<result_t<N>>(place.node().number());
@@ -121,9 +121,11 @@ class Interpreter {
 
   template <class N, std::size_t Index, class... Arguments, std::size_t... Position, class Place,
             class... Parameters>
-  result_t<N> call(TypeList<Arguments...> /*arguments*/, std::index_sequence<Position...> /*order*/,
-                   [[maybe_unused]] Place place, [[maybe_unused]] const Environment& environment,
-                   const Parameters&... parameters) const {
+  [[nodiscard]] result_t<N> call(TypeList<Arguments...> /*arguments*/,
+                                 std::index_sequence<Position...> /*order*/,
+                                 [[maybe_unused]] Place place,
+                                 [[maybe_unused]] const Environment& environment,
+                                 const Parameters&... parameters) const {
     const auto primitive = [&](auto&&... values) -> result_t<N> {
       if constexpr (checked) {
         if (execution().stopped()) return {};
@@ -151,7 +153,7 @@ class Interpreter {
   }
 
   template <class A, std::size_t ChildIndex, class Place>
-  decltype(auto) argument(Place place, const Environment& environment) const {
+  [[nodiscard]] decltype(auto) argument(Place place, const Environment& environment) const {
     using Traits = Argument<A>;
     using Subject = typename Traits::subject;
     if constexpr (Traits::role == Role::input) {
@@ -178,15 +180,15 @@ class Interpreter {
   }
 
   template <class N, class... Parameters, class Place>
-  auto deferred(TypeList<Parameters...> /*parameters*/, Place place,
-                const Environment& environment) const {
+  [[nodiscard]] auto deferred(TypeList<Parameters...> /*parameters*/, Place place,
+                              const Environment& environment) const {
     return [this, place, &environment](const value_t<Parameters>&... parameters) -> result_t<N> {
       return this->template value<N>(place, environment, parameters...);
     };
   }
 
   template <class N, class Variable, class Place>
-  auto body(Place place, const Environment& environment) const {
+  [[nodiscard]] auto body(Place place, const Environment& environment) const {
     return [this, place, &environment](const value_t<Variable>& bound) -> result_t<N> {
       const Binding binding{&bound, environment[type_of<Variable>]};
       Environment inner = environment;

@@ -11,11 +11,16 @@
 
 namespace mentalese {
 
+/// The number of threads asked for, or for 0 the number of cores.
+inline std::size_t thread_count(std::size_t threads) {
+  return threads > 0 ? threads : std::max(1U, std::thread::hardware_concurrency());
+}
+
 /// Calls `task(i)` for each i below `count`, on up to `threads` threads (0: one for each core).
 /// After an exception no further task starts, and that of the lowest i is thrown to the caller.
 template <std::invocable<std::size_t> Task>
 void parallel_for(std::size_t count, std::size_t threads, const Task& task) {
-  if (threads == 0) threads = std::max(1U, std::thread::hardware_concurrency());
+  threads = thread_count(threads);
   std::atomic<std::size_t> next = 0;
   std::mutex guard;
   std::exception_ptr failure;

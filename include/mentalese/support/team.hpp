@@ -35,7 +35,8 @@ class Team {
   /// Runs `task(i)` for each i below `count` on member `i % size()`, with up to `threads` threads
   /// there, and gives every member all the bytes returned. If a task throws, every member throws.
   template <std::invocable<std::size_t> Task>
-  std::vector<std::string> map(std::size_t count, std::size_t threads, const Task& task) const {
+  [[nodiscard]] std::vector<std::string> map(std::size_t count, std::size_t threads,
+                                             const Task& task) const {
     std::vector<std::string> results(count);
     const auto run_own = [&] {
       parallel_for((count + size_ - 1 - rank_) / size_, threads,
@@ -63,8 +64,17 @@ class Team {
 
   /// Runs `task()` on member 0 alone, and gives every member the bytes that it returns.
   template <std::invocable Task>
-  std::string on_leader(const Task& task) const {
+  [[nodiscard]] std::string from_leader(const Task& task) const {
     return std::move(map(1, 1, [&](std::size_t /*only*/) { return task(); }).front());
+  }
+
+  /// Runs `task()` on member 0 alone. If it throws, every member throws.
+  template <std::invocable Task>
+  void on_leader(const Task& task) const {
+    static_cast<void>(from_leader([&] {
+      task();
+      return std::string();
+    }));
   }
 
  private:

@@ -8,12 +8,15 @@
 
 namespace mentalese {
 
-/// A number of any built-in type.
+namespace detail {
+
 template <class T>
-concept Arithmetic = std::is_arithmetic_v<T>;
+concept BuiltInNumber = std::is_arithmetic_v<T>;
+
+}  // namespace detail
 
 /// The shortest text that reads back as exactly `number`, whatever the locale.
-template <Arithmetic Number>
+template <detail::BuiltInNumber Number>
 std::string to_text(Number number) {
   std::array<char, 32> buffer{};
   return {buffer.data(), std::to_chars(buffer.data(), buffer.data() + buffer.size(), number).ptr};
@@ -23,7 +26,7 @@ namespace detail {
 
 inline void append(std::string& text, std::string_view part) { text += part; }
 inline void append(std::string& text, char part) { text += part; }
-template <Arithmetic Number>
+template <detail::BuiltInNumber Number>
 void append(std::string& text, Number part) {
   text += to_text(part);
 }
