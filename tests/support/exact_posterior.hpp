@@ -15,23 +15,19 @@
 #include <mentalese/inference/finite_posterior.hpp>
 #include <mentalese/model/priors.hpp>
 
+#include "support/grammars.hpp"
+
 namespace exact {
 
 using namespace mentalese;
 
-struct E : nonterminal<int> {};
+using known::E;
+using known::Sums;
+
 struct V : nonterminal<int> {};
 struct W : nonterminal<int> {};
 
-/// E -> x (3) | (plus E E) (1).
-struct Sums {
-  using start = E;
-  static constexpr auto rules =
-      mentalese::rules(rule<"x", E()>([] { return 1; }, weight{3}),
-                       rule<"plus", E(E, E)>([](int a, int b) { return a + b; }));
-};
-
-/// Its probabilities of sizes 1, 3 and 5.
+/// The probabilities of `Sums` for sizes 1, 3 and 5.
 inline constexpr std::array sums_sizes{0.75, 0.140625, 0.052734375};
 
 /// Binders of two types that nest, around children that can be wrapped, swapped and relabelled.
