@@ -39,7 +39,7 @@ endif()
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
-# Without fused multiply-adds, a tuned build rounds as a portable one does.
+# Without fused multiply-adds, a tuned build's chains take the same steps as a portable one's.
 add_compile_options(-Wall -Wextra -Wpedantic -Wconversion -Wshadow -ffp-contract=off
                     $<$<BOOL:${MENTALESE_NATIVE}>:-march=native>)
 
