@@ -84,18 +84,27 @@ class Interpreter {
   template <class N>
   static constexpr std::size_t type_of = table_storage<G>.nonterminals[id_of<G, N>].variable_type;
 
+  // Without a binder, the only variable of a type is its `argument`.
+  template <class N>
+  static constexpr bool has_binder =
+      std::ranges::any_of(table_storage<G>.rules, [](const RuleInfo& rule) {
+        return std::ranges::any_of(rule.children(), [](const Child& child) {
+          return child.is_binder() && child.bound == id_of<G, N>;
+        });
+      });
+
   [[nodiscard]] Execution& execution() const { return std::get<0>(services_); }
 
   template <class N, std::size_t Index, class Place, class... Parameters>
-  [[nodiscard]] result_t<N> expand(Place place, const Environment& environment,
-                                   const Parameters&... parameters) const {
+  [[nodiscard, gnu::always_inline]] result_t<N> expand(Place place, const Environment& environment,
+                                                       const Parameters&... parameters) const {
     using R = rule_t<G, Index>;
     if constexpr (R::kind == RuleKind::constant) {
       return static_cast<result_t<N>>(place.node().number());
     } else if constexpr (R::kind == RuleKind::variable && !is_prebound<R>) {
       return look_up<N>(place.node(), environment, parameters...);
     } else {
-      if constexpr (R::kind == RuleKind::variable) {
+      if constexpr (R::kind == RuleKind::variable && has_binder<N>) {
         if (place.node().payload > 0) return look_up<N>(place.node(), environment, parameters...);
       }
       using Arguments = typename R::arguments;
@@ -153,7 +162,8 @@ class Interpreter {
   }
 
   template <class A, std::size_t ChildIndex, class Place>
-  [[nodiscard]] decltype(auto) argument(Place place, const Environment& environment) const {
+  [[nodiscard, gnu::always_inline]] decltype(auto) argument(Place place,
+                                                            const Environment& environment) const {
     using Traits = Argument<A>;
     using Subject = typename Traits::subject;
     if constexpr (Traits::role == Role::input) {
@@ -170,12 +180,25 @@ class Interpreter {
     } else if constexpr (Traits::role == Role::each) {
       return terminals<Subject>(terminals_of_t<G, Subject>{});
     } else if constexpr (Traits::role == Role::eager) {
-      return value<Subject>(place.template child<ChildIndex>(), environment);
+      return child_value<Subject>(rules_of_t<G, Subject>{}, place.template child<ChildIndex>(),
+                                  environment);
     } else if constexpr (Traits::role == Role::bind) {
       return body<Subject, typename Traits::bound>(place.template child<ChildIndex>(), environment);
     } else {
       return deferred<Subject>(parameters_t<Subject>{}, place.template child<ChildIndex>(),
                                environment);
+    }
+  }
+
+  // A nonterminal with one rule, such as a variable, needs no dispatch and no call.
+  template <class N, std::size_t... Rules, class Place>
+  [[nodiscard, gnu::always_inline]] result_t<N> child_value(std::index_sequence<Rules...> /*rules*/,
+                                                            Place place,
+                                                            const Environment& environment) const {
+    if constexpr (sizeof...(Rules) == 1 && !checked) {
+      return expand<N, Rules...>(place, environment);
+    } else {
+      return value<N>(place, environment);
     }
   }
 

@@ -2,7 +2,10 @@
 
 // The nonterminals and the families of rules that the paper's languages are made of.
 
-#include <string_view>
+#include <algorithm>
+#include <cstddef>
+#include <cstring>
+#include <string>
 
 #include <mentalese/grammar/compile.hpp>
 #include <mentalese/grammar/structure.hpp>
@@ -31,21 +34,25 @@ struct WholeSet : nonterminal<Members, "WHOLE-SET"> {};
 
 namespace detail {
 
+// With a length known at compile time this is a load or two, where `==` on strings is a call.
 template <FixedString Name>
-inline constexpr std::string_view feature_value = Name.view().substr(0, Name.view().rfind('?'));
+bool is_value(const std::string& word) {
+  constexpr std::size_t length = std::min(Name.view().rfind('?'), Name.view().size());
+  return word.size() == length && std::memcmp(word.data(), Name.view().data(), length) == 0;
+}
 
 }  // namespace detail
 
 /// The rule `COLOR -> Name`, for a name such as "red?".
 template <FixedString Name>
 constexpr auto color() {
-  return rule<Name, Color()>([](Member o) { return o->color == detail::feature_value<Name>; });
+  return rule<Name, Color()>([](Member o) { return detail::is_value<Name>(o->color); });
 }
 
 /// The rule `SHAPE -> Name`, for a name such as "square?".
 template <FixedString Name>
 constexpr auto shape() {
-  return rule<Name, Shape()>([](Member o) { return o->shape == detail::feature_value<Name>; });
+  return rule<Name, Shape()>([](Member o) { return detail::is_value<Name>(o->shape); });
 }
 
 /// The object `x`, and the nine features.
