@@ -29,10 +29,17 @@ std::size_t allocations = 0;
 
 TEST_CASE("a step allocates nothing, and the top-N stops growing") {
   using namespace mentalese;
-  const wudsy::Language& language = find_language(paper_languages(), "fol+oof+smc+so");
+  const char* name = "fol+oof+smc+so";
+  std::size_t target = 28;
+  SUBCASE("with quantifiers") {}
+  SUBCASE("with edits scored in place") {
+    name = "full-boolean";
+    target = 9;
+  }
+  const wudsy::Language& language = find_language(paper_languages(), name);
   Random random(1);
   wudsy::List list{"hg29", "L1", wudsy::random_sets(random)};
-  label(list, language, parse(*language.table, wudsy::targets[28].expression));
+  label(list, language, parse(*language.table, wudsy::targets[target].expression));
   auto chain = ConceptLearner{}.chain(*language.table, language.classifier(scenes_of(list)),
                                       labels_of(list), 3, random);
   TopN top(100);

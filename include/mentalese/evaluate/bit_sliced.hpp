@@ -5,13 +5,13 @@
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
-#include <functional>
 #include <memory>
 #include <optional>
 #include <type_traits>
 #include <utility>
 #include <vector>
 
+#include <mentalese/evaluate/classifier.hpp>
 #include <mentalese/evaluate/evaluate.hpp>
 #include <mentalese/evaluate/slice_run.hpp>
 #include <mentalese/evaluate/slice_tables.hpp>
@@ -23,13 +23,6 @@ namespace mentalese {
 template <class G>
 concept BooleanGrammar = Grammar<G> && std::same_as < output_t<G>,
 bool > ;
-
-/// Writes into a `Bits` what an expression says of each input of a fixed list.
-template <class C>
-concept Classifier = std::copyable<C> && std::invocable<const C&, const Expression&, Bits&>;
-
-/// Any classifier, for code that chooses a grammar at run time. It costs one indirect call a list.
-using AnyClassifier = std::function<void(const Expression&, Bits&)>;
 
 /// Evaluates an expression on a whole list of inputs at once, 128 to a machine instruction.
 ///
@@ -63,9 +56,7 @@ class BitSliced {
 
   /// Whether the expression takes the fast path.
   [[nodiscard]] bool slices(const Expression& expression) const {
-    return !state_->has_plain_rules ||
-           std::none_of(expression.nodes().begin(), expression.nodes().end(),
-                        [&](const Node& node) { return state_->is_plain[node.rule]; });
+    return all_sliced(expression.nodes());
   }
 
   /// Writes the extension, reusing its storage. The root may be any Boolean nonterminal.
@@ -92,12 +83,61 @@ class BitSliced {
   }
 
  private:
+  friend detail::Surveyor;
+
   struct State {
     std::vector<Input> inputs;
     std::vector<detail::SliceTables> blocks{};
     std::array<bool, detail::rule_count<G>> is_plain{};
     bool has_plain_rules = false;
   };
+
+  [[nodiscard]] bool all_sliced(Subtree nodes) const {
+    return !state_->has_plain_rules ||
+           std::none_of(nodes.begin(), nodes.end(),
+                        [&](const Node& node) { return state_->is_plain[node.rule]; });
+  }
+
+  // With quantifiers, parts are few and large, and a survey costs more than it saves.
+  bool edited(const Expression& expression, const Edit& edit, detail::Survey& survey,
+              Bits& extension) const
+      requires(!detail::SliceRun<G, Input>::uses(detail::Slicing::quantifier)) {
+    if (!all_sliced(expression.nodes()) || !all_sliced(edit.nodes)) return false;
+    if (!survey.is_current) make_survey(expression, survey);
+    if (extension.size() != size()) extension = Bits(size());
+    const Node* const fresh = survey.splice(expression, edit);
+    const detail::Part* parts = survey.parts.data();
+    std::uint64_t* word = extension.words().data();
+    for (const detail::SliceTables& block : state_->blocks) {
+      const detail::Part& part = parts[survey.holders[edit.position]];
+      const detail::Mask flips = detail::SliceRun<G, Input>(block).truth(fresh) ^ part.value;
+      const detail::Mask mask = (parts->value ^ (flips & part.matters)) & block.inputs;
+      *word++ = mask[0];
+      *word++ = mask[1];
+      parts += expression.size();
+    }
+    return true;
+  }
+
+  [[gnu::noinline]] void make_survey(const Expression& expression, detail::Survey& survey) const {
+    check_grammar(expression, rule_table<G>);
+    survey.prepare(expression.size(), state_->blocks.size());
+    std::uint16_t* const holders = survey.holders.data();
+    std::fill_n(holders, expression.size(), 0);
+    detail::Part* parts = survey.parts.data();
+    for (const detail::SliceTables& block : state_->blocks) {
+      detail::SliceRun<G, Input>(block).survey(expression.nodes().data(), 0, parts, holders);
+      parts->matters = ~detail::Mask{};
+      parts->parent = 0;
+      std::uint16_t holder = 0;
+      for (std::size_t i = 1; i < expression.size(); ++i) {
+        holders[i] = holder = std::max(holder, holders[i]);
+        parts[holder].matters &= parts[parts[holder].parent].matters;
+      }
+      parts += expression.size();
+    }
+    survey.is_current = true;
+  }
 
   [[gnu::cold]] void one_at_a_time(const Expression& expression, Bits& extension) const {
     using Symbols = detail::nonterminals_t<G>;

@@ -84,6 +84,11 @@ class SliceRun {
     });
   }
 
+  static constexpr bool uses(Slicing slicing) {
+    return std::ranges::any_of(plan,
+                               [=](const SliceRule& rule) { return rule.slicing == slicing; });
+  }
+
   // Literals, which are most nodes, are handled in the caller without a call.
   [[gnu::always_inline]] Mask truth(const Node* node) {
     node = skip_units(node);
@@ -94,6 +99,40 @@ class SliceRun {
       }
     }
     return compound(node);
+  }
+
+  // Evaluates the part at `at`, and notes for each part under it where it matters to its parent.
+  Mask survey(const Node* nodes, std::size_t at, Part* parts, std::uint16_t* holders) {
+    const Node* node = nodes + at;
+    holders[at] = static_cast<std::uint16_t>(at);
+    if (ops[node->rule].slicing == Slicing::unit) {
+      parts[at + 1].matters = ~Mask{};
+      parts[at + 1].parent = static_cast<std::uint16_t>(at);
+      return parts[at].value = survey(nodes, at + 1, parts, holders);
+    }
+    if constexpr (uses(Slicing::connective)) {
+      if (ops[node->rule].slicing == Slicing::connective) {
+        return parts[at].value = dispatch<Mask>(
+                   flagged_t<flag(Slicing::connective)>{}, node->rule, [&](auto id) -> Mask {
+                     std::array<Mask, ops[id()].arity> masks;
+                     std::array<std::size_t, ops[id()].arity> children;
+                     for (std::size_t i = 0, child = at + 1; i < masks.size();
+                          child += nodes[child].size) {
+                       children[i] = child;
+                       masks[i++] = survey(nodes, child, parts, holders);
+                     }
+                     const Mask value = combine<id()>(masks);
+                     for (std::size_t i = 0; i < masks.size(); ++i) {
+                       auto flipped = masks;
+                       flipped[i] = ~masks[i];
+                       parts[children[i]].matters = value ^ combine<id()>(flipped);
+                       parts[children[i]].parent = static_cast<std::uint16_t>(at);
+                     }
+                     return value;
+                   });
+      }
+    }
+    return parts[at].value = truth(node);
   }
 
  private:
@@ -124,8 +163,6 @@ class SliceRun {
     for (std::size_t id = 0; id < flags.size(); ++id) flags[id] = plan[id].slicing == slicing;
     return flags;
   }
-
-  static constexpr bool uses(Slicing slicing) { return flag(slicing) != decltype(flag(slicing)){}; }
 
   struct Slot {
     Mask mask;
@@ -198,11 +235,9 @@ class SliceRun {
     const Slicing slicing = ops[node->rule].slicing;
     if constexpr (uses(Slicing::connective)) {
       if (slicing == Slicing::connective) {
-        return dispatch<Mask>(flagged_t<flag(Slicing::connective)>{}, node->rule,
-                              [&](auto id) -> Mask {
-                                return this->template connective<id()>(
-                                    typename rule_t<G, id()>::arguments{}, node + 1);
-                              });
+        return dispatch<Mask>(
+            flagged_t<flag(Slicing::connective)>{}, node->rule,
+            [&](auto id) -> Mask { return this->template connective<id()>(node + 1); });
       }
     }
     if constexpr (uses(Slicing::quantifier)) {
@@ -215,17 +250,24 @@ class SliceRun {
     return entry(tables_.first[node->rule] + combination(node, 0, node + 1));
   }
 
-  template <std::size_t Id, class... Arguments>
-  Mask connective(TypeList<Arguments...> /*arguments*/, const Node* child) {
-    std::array<Mask, sizeof...(Arguments)> masks;
+  template <std::size_t Id>
+  [[gnu::always_inline]] Mask connective(const Node* child) {
+    std::array<Mask, ops[Id].arity> masks;
     for (Mask& mask : masks) {
       mask = truth(child);
       child += child->size;
     }
-    const auto function = [](auto... values) {
-      return static_cast<bool>(rule_at<G, Id>.function(as_argument<Arguments>(values)...));
-    };
-    return expand_over_masks(function, masks);
+    return combine<Id>(masks);
+  }
+
+  template <std::size_t Id, std::size_t Arity>
+  [[gnu::always_inline]] static Mask combine(const std::array<Mask, Arity>& masks) {
+    return [&]<class... Arguments>(TypeList<Arguments...>) {
+      const auto function = [](auto... values) {
+        return static_cast<bool>(rule_at<G, Id>.function(as_argument<Arguments>(values)...));
+      };
+      return expand_over_masks(function, masks);
+    }(typename rule_t<G, Id>::arguments{});
   }
 
   Mask let(const Node* node) {

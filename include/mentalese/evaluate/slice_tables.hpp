@@ -12,13 +12,10 @@
 #include <vector>
 
 #include <mentalese/evaluate/slice_plan.hpp>
+#include <mentalese/evaluate/survey.hpp>
 #include <mentalese/grammar/rule_table.hpp>
 
 namespace mentalese::detail {
-
-// One bit for each input of a block. Every 64-bit processor has registers this wide.
-using Mask [[gnu::vector_size(16)]] = std::uint64_t;
-inline constexpr std::size_t block_size = 128;
 
 // What a quantifier ranges over, for one column of its domain.
 struct Domain {

@@ -44,12 +44,38 @@ struct Node {
 /// The nodes of a subtree, in prefix order.
 using Subtree = std::span<const Node>;
 
+/// A change to an expression: the subtree at `position` gives way to `nodes`, which have its
+/// nonterminal and scope.
+struct Edit {
+  std::size_t position;
+  Subtree nodes;
+};
+
 /// Whether two subtrees are the same, node for node.
 inline bool same_nodes(Subtree a, Subtree b) {
   static_assert(std::has_unique_object_representations_v<Node>);
   return a.size() == b.size() &&
-         (a.empty() || std::memcmp(a.data(), b.data(), a.size_bytes()) == 0);
+         std::equal(a.begin(), a.end(), b.begin(), [](const Node& x, const Node& y) {
+           return std::memcmp(&x, &y, sizeof(Node)) == 0;
+         });
 }
+
+namespace detail {
+
+// Edits are small, so plain loops beat calls to copy them.
+inline void copy_edited(Subtree source, const Edit& edit, Node* out) {
+  const std::size_t old_size = source[edit.position].size;
+  const std::size_t growth = edit.nodes.size() - old_size;  // wraps round when it shrinks
+  for (std::size_t i = 0; i < edit.position; ++i, ++out) {
+    const bool is_ancestor = i + source[i].size > edit.position;
+    *out = source[i];
+    out->size = static_cast<std::uint16_t>(source[i].size + (is_ancestor ? growth : 0));
+  }
+  for (const Node& node : edit.nodes) *out++ = node;
+  for (const Node& node : source.subspan(edit.position + old_size)) *out++ = node;
+}
+
+}  // namespace detail
 
 /// A derivation in a grammar, as a flat array of nodes. Its size counts every rule used, even those
 /// that print nothing. It is a value: copy it, compare it, hash it.
@@ -92,20 +118,9 @@ class Expression {
   /// Becomes `source` with the subtree at `position` replaced. The replacement must have the same
   /// nonterminal and scope, and neither argument may refer to this object.
   void assign_replacing(const Expression& source, std::size_t position, Subtree replacement) {
-    const std::size_t old_size = source[position].size;
-    const std::size_t growth = replacement.size() - old_size;  // wraps round when it shrinks
     table_ = source.table_;
-    nodes_.resize(source.size() + growth);
-    Node* const out = nodes_.data();
-    const Node* const in = source.nodes_.data();
-    std::copy_n(in, growth == 0 ? source.size() : position, out);
-    std::copy(replacement.begin(), replacement.end(), out + position);
-    if (growth == 0) return;
-    std::copy(in + position + old_size, in + source.size(), out + position + replacement.size());
-    for (std::size_t i = 0; i < position; ++i) {
-      const bool is_ancestor = i + in[i].size > position;
-      out[i].size = static_cast<std::uint16_t>(in[i].size + (is_ancestor ? growth : 0));
-    }
+    nodes_.resize(source.size() - source[position].size + replacement.size());
+    detail::copy_edited(source.nodes(), {position, replacement}, nodes_.data());
   }
 
   /// A hash that is the same on every platform.

@@ -120,7 +120,7 @@ class Chain {
     } else {
       const std::optional<double> log_ratio =
           proposal_(current_.hypothesis, candidate_.hypothesis, random_);
-      return move_if(log_acceptance(log_ratio, log_uniform) > log_uniform);
+      return move_if(log_ratio && judge_candidate(*log_ratio, log_uniform) > log_uniform);
     }
   }
 
@@ -164,35 +164,84 @@ class Chain {
   static ranges::unreachable_sentinel_t end() { return {}; }
 
  private:
-  [[nodiscard]] double gain(double log_likelihood) const {
-    return power_ * (log_likelihood - current_.log_likelihood);
-  }
-
   template <class Move>
   [[gnu::noinline]] bool try_named(Move move, double log_uniform) {
-    const double bound = log_acceptance(
-        proposal_.make(move, current_.hypothesis, candidate_.hypothesis, random_), log_uniform);
+    const std::optional<ProposedEdit> edit = proposal_.draft(move, current_.hypothesis, random_);
+    const double bound = edit ? judge_edit(*edit, log_uniform) : impossible;
     if (proposal_.is_settled(move)) memory_.remember(move.name, bound);
     return move_if(bound > log_uniform);
   }
 
-  // Scores the candidate. If it is sure to be rejected, the result may be only an upper bound.
-  double log_acceptance(std::optional<double> log_ratio, double log_uniform) {
-    if (!log_ratio) return impossible;
+  // Both judges give the log of the acceptance ratio, and leave the candidate scored. If it is sure
+  // to be rejected, they may stop at an upper bound.
+  double judge_edit(const ProposedEdit& edit, double log_uniform) {
+    if constexpr (IncrementalPrior<ThePrior>) {
+      if (!has_focus_) focus();
+      const double rounding = 1e-9 * (1 + std::abs(current_.log_prior));
+      candidate_.log_prior =
+          current_.log_prior + rounding + prior_.change(current_.hypothesis, edit);
+      if (std::isfinite(candidate_.log_prior)) [[likely]] {
+        double bound = best_case(edit.log_ratio);
+        if (bound <= log_uniform) return bound;
+        const bool is_known = score_in_place(edit);
+        if (!is_known) proposal_.apply(edit, current_.hypothesis, candidate_.hypothesis);
+        bound = is_known ? log_acceptance(edit.log_ratio, candidate_.log_likelihood)
+                         : with_data(edit.log_ratio);
+        if (!(bound > log_uniform)) return bound;
+        if (is_known) proposal_.apply(edit, current_.hypothesis, candidate_.hypothesis);
+        // Afresh, so that a score never depends on the path that led to it.
+        candidate_.log_prior = prior_(std::as_const(candidate_.hypothesis));
+        return log_acceptance(edit.log_ratio, candidate_.log_likelihood);
+      }
+    }
+    proposal_.apply(edit, current_.hypothesis, candidate_.hypothesis);
+    return judge_candidate(edit.log_ratio, log_uniform);
+  }
+
+  void focus() {
+    prior_.focus(current_.hypothesis);
+    if constexpr (IncrementalLikelihood<TheLikelihood>) likelihood_.focus(current_.hypothesis);
+    has_focus_ = true;
+  }
+
+  // Whether the candidate's likelihood could be had without building it.
+  bool score_in_place(const Edit& edit) {
+    if constexpr (IncrementalLikelihood<TheLikelihood>) {
+      candidate_.log_likelihood = likelihood_.after(current_.hypothesis, edit);
+      return candidate_.log_likelihood < -impossible;  // NaN fails too
+    } else {
+      return false;
+    }
+  }
+
+  double judge_candidate(double log_ratio, double log_uniform) {
     candidate_.log_prior = prior_(std::as_const(candidate_.hypothesis));
     if (candidate_.log_prior == impossible) return impossible;
-    const double before_data = *log_ratio + (candidate_.log_prior - current_.log_prior);
+    const double bound = best_case(log_ratio);
+    return bound <= log_uniform ? bound : with_data(log_ratio);
+  }
+
+  [[nodiscard]] double best_case(double log_ratio) const {
     if constexpr (BoundedLikelihood<TheLikelihood>) {
-      const double bound = before_data + gain(likelihood_.upper_bound());
-      if (bound <= log_uniform) return bound;
+      return log_acceptance(log_ratio, likelihood_.upper_bound());
+    } else {
+      return -impossible;
     }
+  }
+
+  double with_data(double log_ratio) {
     candidate_.log_likelihood = likelihood_(std::as_const(candidate_.hypothesis));
     if (candidate_.log_posterior() == -impossible) [[unlikely]] {
       throw Error("a hypothesis has an infinite score, so the posterior is not a distribution");
     }
     if (std::isnan(candidate_.log_posterior())) [[unlikely]]
       ++counts_.not_a_number;
-    return before_data + gain(candidate_.log_likelihood);  // NaN fails every comparison
+    return log_acceptance(log_ratio, candidate_.log_likelihood);  // NaN fails every comparison
+  }
+
+  [[nodiscard]] double log_acceptance(double log_ratio, double log_likelihood) const {
+    return log_ratio + (candidate_.log_prior - current_.log_prior) +
+           power_ * (log_likelihood - current_.log_likelihood);
   }
 
   bool move_if(bool accepted) {
@@ -206,6 +255,7 @@ class Chain {
 
   void note_state() {
     if constexpr (NamedProposal<Propose>) {
+      has_focus_ = false;
       memory_.set_state(mix(std::hash<hypothesis_type>{}(current_.hypothesis),
                             std::bit_cast<std::uint64_t>(power_)));
     }
@@ -219,6 +269,7 @@ class Chain {
   Scored<hypothesis_type> candidate_;
   ChainCounts counts_;
   double power_ = 1;
+  bool has_focus_ = false;
   detail::MoveMemory memory_{NamedProposal<Propose>};
 };
 

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <optional>
 
+#include <mentalese/expression/expression.hpp>
 #include <mentalese/support/random.hpp>
 
 namespace mentalese {
@@ -28,17 +29,23 @@ concept StartingProposal = Proposal<P> && requires(P& proposal, Random& random) 
   { proposal.draw(random) } -> std::convertible_to<hypothesis_t<P>>;
 };
 
-/// A proposal that works in two stages: it will `choose` a move, and later `make` it. If a move
-/// `is_settled`, the same name from the same state always gives the same candidate, and a chain can
-/// reject it from memory. The hypotheses need a `std::hash` that uses all 64 bits.
+/// An edit, and log q(current | candidate) - log q(candidate | current).
+struct ProposedEdit : Edit {
+  double log_ratio;
+};
+
+/// A proposal of expressions that works in stages, so that a chain can reject early. It will
+/// `choose` a move, `draft` its edit, and `apply` that. The edit's nodes must last until the next
+/// draft. If a move `is_settled`, the same name from the same state always gives the same edit.
 template <class P>
-concept NamedProposal = Proposal<P> &&
-    requires(P& proposal, const hypothesis_t<P>& current, hypothesis_t<P>& candidate,
-             Random& random, typename P::Move move) {
+concept NamedProposal = Proposal<P> && std::same_as<hypothesis_t<P>, Expression> &&
+    requires(P& proposal, const Expression& current, Expression& candidate, Random& random,
+             typename P::Move move, const Edit& edit) {
   { proposal.choose(current, random) } -> std::same_as<typename P::Move>;
   { move.name } -> std::convertible_to<std::uint64_t>;
   { proposal.is_settled(move) } -> std::same_as<bool>;
-  { proposal.make(move, current, candidate, random) } -> std::convertible_to<std::optional<double>>;
+  { proposal.draft(move, current, random) } -> std::same_as<std::optional<ProposedEdit>>;
+  proposal.apply(edit, current, candidate);
 };
 
 /// A proposal that a chain tells, by calling `accepted`, when it has moved to the last candidate.

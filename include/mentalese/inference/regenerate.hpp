@@ -37,10 +37,24 @@ class Regenerate {
   std::optional<double> operator()(const Expression& current, Expression& candidate,
                                    Random& random) {
     check_grammar(current, generator_.pcfg().table());
-    return regrow(current, random.below(current.size()), {}, candidate, random);
+    return carry_out(regrow(current, random.below(current.size()), {}, random), current, candidate);
   }
 
  protected:
+  /// Makes `candidate` the edited `current`, with room for any later candidate.
+  void apply(const Edit& edit, const Expression& current, Expression& candidate) const {
+    candidate.reserve(buffer_.size());
+    candidate.assign_replacing(current, edit.position, edit.nodes);
+  }
+
+  /// Applies an edit, if there is one, and returns what a `Proposal` does.
+  std::optional<double> carry_out(const std::optional<ProposedEdit>& edit,
+                                  const Expression& current, Expression& candidate) const {
+    if (!edit) return std::nullopt;
+    apply(*edit, current, candidate);
+    return edit->log_ratio;
+  }
+
   /// What subtrees are drawn from.
   [[nodiscard]] const Generator& generator() const { return generator_; }
 
@@ -54,24 +68,24 @@ class Regenerate {
   }
 
   /// Proposes a random subtree at `position`, which begins with `opening`.
-  std::optional<double> regrow(const Expression& current, std::size_t position, Subtree opening,
-                               Expression& candidate, Random& random) {
+  std::optional<ProposedEdit> regrow(const Expression& current, std::size_t position,
+                                     Subtree opening, Random& random) {
     const Subtree fresh =
         generator_.grow(current.rule(position).nonterminal, current[position].scope,
                         std::span(buffer_).first(room(current, position)), random, opening);
     if (fresh.empty()) return std::nullopt;
-    return replace(current, position, fresh, generator_.log_probability(fresh), candidate);
+    return replace(current, position, fresh, generator_.log_probability(fresh));
   }
 
   /// Proposes `fresh`, which had the given probability of being drawn, at `position`.
-  std::optional<double> replace(const Expression& current, std::size_t position, Subtree fresh,
-                                double log_probability, Expression& candidate) const {
+  [[nodiscard]] std::optional<ProposedEdit> replace(const Expression& current, std::size_t position,
+                                                    Subtree fresh, double log_probability) const {
     const Subtree old = current.subtree(position);
     if (same_nodes(old, fresh)) return std::nullopt;
-    candidate.reserve(buffer_.size());
-    candidate.assign_replacing(current, position, fresh);
-    return generator_.log_probability(old) - log_probability + log_size_[current.size()] -
-           log_size_[candidate.size()];
+    return ProposedEdit{{position, fresh},
+                        generator_.log_probability(old) - log_probability +
+                            log_size_[current.size()] -
+                            log_size_[current.size() - old.size() + fresh.size()]};
   }
 
  private:

@@ -16,6 +16,7 @@ namespace mentalese {
 /// so a chain can turn down one that it has met before without building it.
 class TabledRegenerate : private Regenerate {
  public:
+  using Regenerate::apply;
   using Regenerate::draw;
   using Regenerate::hypothesis_type;
 
@@ -43,20 +44,19 @@ class TabledRegenerate : private Regenerate {
   /// Whether the move leaves nothing to chance.
   [[nodiscard]] bool is_settled(Move move) const { return (*openings_)[move.opening].is_whole; }
 
-  /// Carries out a move.
-  std::optional<double> make(Move move, const Expression& current, Expression& candidate,
-                             Random& random) {
+  /// The edit that a move makes, or nothing if it fails or changes nothing.
+  std::optional<ProposedEdit> draft(Move move, const Expression& current, Random& random) {
     const auto& opening = (*openings_)[move.opening];
     const Subtree nodes = openings_->nodes(opening);
-    if (!opening.is_whole) return regrow(current, move.position, nodes, candidate, random);
+    if (!opening.is_whole) return regrow(current, move.position, nodes, random);
     if (nodes.size() > room(current, move.position)) return std::nullopt;
-    return replace(current, move.position, nodes, opening.log_probability, candidate);
+    return replace(current, move.position, nodes, opening.log_probability);
   }
 
   /// Proposes, as `Proposal` describes.
   std::optional<double> operator()(const Expression& current, Expression& candidate,
                                    Random& random) {
-    return make(choose(current, random), current, candidate, random);
+    return carry_out(draft(choose(current, random), current, random), current, candidate);
   }
 
  private:

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <cstddef>
 #include <initializer_list>
+#include <limits>
 #include <utility>
 #include <vector>
 
@@ -125,7 +126,7 @@ class LabelScore {
 
 /// The likelihood of noisy labels, with memory decay.
 template <Classifier C>
-class LabelLikelihood {
+class LabelLikelihood final {
  public:
   /// Scores the first `sets_seen` sets of `labels`, which belong to the classifier's inputs.
   LabelLikelihood(C classifier, const Labels& labels, const LabelNoise& noise,
@@ -144,10 +145,25 @@ class LabelLikelihood {
   /// The log-likelihood of a hypothesis that gets every label right.
   [[nodiscard]] double upper_bound() const { return score_.upper_bound(); }
 
+  /// Takes note of a new expression, as `IncrementalLikelihood` describes.
+  void focus(const Expression& /*expression*/) { survey_.is_current = false; }
+
+  /// The log-likelihood after an edit. It is NaN unless the classifier is bit-sliced, and its
+  /// grammar has no quantifier.
+  double after(const Expression& expression, const Edit& edit) {
+    if constexpr (detail::Surveyor::accepts<C>) {
+      if (detail::Surveyor::edited(classifier_, expression, edit, survey_, extension_)) {
+        return score_(extension_);
+      }
+    }
+    return std::numeric_limits<double>::quiet_NaN();
+  }
+
  private:
   C classifier_;
   LabelScore score_;
   Bits extension_;
+  detail::Survey survey_;
 };
 
 }  // namespace mentalese

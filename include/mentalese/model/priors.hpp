@@ -5,6 +5,7 @@
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <utility>
 #include <vector>
 
@@ -16,7 +17,7 @@
 namespace mentalese {
 
 /// The probability of an expression under a PCFG: the product of its rules' probabilities.
-class PcfgPrior {
+class PcfgPrior final {
  public:
   /// Takes a `Pcfg`, or a rule table for its declared weights.
   explicit PcfgPrior(Pcfg pcfg) : generator_(std::move(pcfg)) {}
@@ -25,6 +26,16 @@ class PcfgPrior {
   double operator()(const Expression& expression) const {
     check_grammar(expression, generator_.pcfg().table());
     return generator_.log_probability(expression.nodes());
+  }
+
+  /// Checks an expression's grammar, which is all the focus that this prior needs.
+  void focus(const Expression& expression) const {
+    check_grammar(expression, generator_.pcfg().table());
+  }
+  /// How an edit would change the log prior, as `IncrementalPrior` describes.
+  [[nodiscard]] double change(const Expression& expression, const Edit& edit) const {
+    return generator_.log_probability(edit.nodes) -
+           generator_.log_probability(expression.subtree(edit.position));
   }
 
  private:
@@ -43,7 +54,7 @@ inline double log_payload_probability(const RuleTable& table, const Node& node) 
 /// A PCFG whose probabilities are integrated out under a Dirichlet for each nonterminal, which
 /// favours using a rule again. A variable is one rule, times 1/k for the k in scope. That rule
 /// stays in the Dirichlet where none is in scope, so the prior depends on rule counts alone.
-class DirichletPrior {
+class DirichletPrior final {
  public:
   /// Gives every rule the same Dirichlet parameter.
   explicit DirichletPrior(const RuleTable& table, double concentration = 1)
@@ -75,24 +86,40 @@ class DirichletPrior {
   /// The log prior.
   double operator()(const Expression& expression) const {
     check_grammar(expression, *table_);
-    if (expression.size() > tabulated || has_constants_) [[unlikely]] {
-      return draw_from_urns(
-          expression,
-          [&](std::size_t urn, double uses) { return std::log(concentrations_[urn] + uses); },
-          [&](const Node& node, RuleFacts) { return log_payload_probability(*table_, node); });
+    Uses uses;
+    clear(uses);
+    return draw_from_urns<true>(expression.nodes(), uses, is_tabulated(expression.size()));
+  }
+
+  /// Counts the rules of an expression, as `IncrementalPrior` describes.
+  void focus(const Expression& expression) {
+    check_grammar(expression, *table_);
+    clear(focus_);
+    for (const Node& node : expression.nodes()) {
+      ++focus_[node.rule];
+      ++focus_[rules_[node.rule].total];
     }
-    const auto log_weight = [logs = logs_.data()](std::size_t urn, std::size_t uses) {
-      return logs[urn * tabulated + uses];
-    };
-    if (rules_settle_nodes_)
-      return draw_from_urns(expression, log_weight, [](const Node&, RuleFacts) { return -0.0; });
-    return draw_from_urns(expression, log_weight, [&](const Node& node, RuleFacts rule) {
-      return -log_count_[node.scope.count(rule.variable_type) * (rule.is_variable ? 1U : 0U)];
-    });
+  }
+
+  /// How an edit would change the log prior of the expression in focus.
+  [[nodiscard]] double change(const Expression& expression, const Edit& edit) const {
+    Uses uses;
+    std::memcpy(uses.data(), focus_.data(), usual_urns * sizeof(std::uint16_t));
+    if (concentrations_.size() > usual_urns)
+      std::copy_n(focus_.begin(), concentrations_.size(), uses.begin());
+    const Subtree old = expression.subtree(edit.position);
+    const bool quickly = is_tabulated(
+        std::max(expression.size(), expression.size() - old.size() + edit.nodes.size()));
+    const double lost = draw_from_urns<false>(old, uses, quickly);
+    return draw_from_urns<true>(edit.nodes, uses, quickly) - lost;
   }
 
  private:
   static constexpr std::size_t tabulated = Scope::max_variables + 1;
+  static constexpr std::size_t usual_urns =
+      64;  // a fixed length is cleared or copied without a call
+
+  using Uses = std::array<std::uint16_t, 2 * max_rules>;  // only the part in use is ever set
 
   struct RuleFacts {
     std::uint16_t total;  // where its nonterminal's sum is kept
@@ -100,19 +127,47 @@ class DirichletPrior {
     bool is_variable;
   };
 
-  // Pólya's urn: each use has probability (D + earlier uses) / (sum of D + earlier expansions).
-  template <class LogWeight, class LogPayload>
-  [[nodiscard]] double draw_from_urns(const Expression& expression, const LogWeight& log_weight,
-                                      const LogPayload& log_payload) const {
-    std::array<std::uint16_t, 2 * max_rules> uses;    // only the part in use is cleared
-    std::fill_n(uses.begin(), 64, std::uint16_t{0});  // a fixed length, which needs no call
-    if (concentrations_.size() > 64)
+  void clear(Uses& uses) const {
+    std::fill_n(uses.begin(), usual_urns, std::uint16_t{0});
+    if (concentrations_.size() > usual_urns)
       std::fill_n(uses.begin(), concentrations_.size(), std::uint16_t{0});
+  }
+
+  [[nodiscard]] bool is_tabulated(std::size_t size) const {
+    return size <= tabulated && !has_constants_;
+  }
+
+  // The log probability of drawing the nodes after `uses`, or if not `Forward`, of having drawn
+  // them last. Either way, `uses` follows.
+  template <bool Forward>
+  [[gnu::always_inline]] double draw_from_urns(Subtree nodes, Uses& uses, bool from_tables) const {
+    if (!from_tables) [[unlikely]] {
+      return draw_with<Forward>(
+          nodes, uses,
+          [&](std::size_t urn, double count) { return std::log(concentrations_[urn] + count); },
+          [&](const Node& node, RuleFacts) { return log_payload_probability(*table_, node); });
+    }
+    const auto log_weight = [logs = logs_.data()](std::size_t urn, std::size_t count) {
+      return logs[urn * tabulated + count];
+    };
+    if (rules_settle_nodes_)
+      return draw_with<Forward>(nodes, uses, log_weight,
+                                [](const Node&, RuleFacts) { return -0.0; });
+    return draw_with<Forward>(nodes, uses, log_weight, [&](const Node& node, RuleFacts rule) {
+      return -log_count_[node.scope.count(rule.variable_type) * (rule.is_variable ? 1U : 0U)];
+    });
+  }
+
+  // Pólya's urn: each use has probability (D + earlier uses) / (sum of D + earlier expansions).
+  template <bool Forward, class LogWeight, class LogPayload>
+  double draw_with(Subtree nodes, Uses& uses, const LogWeight& log_weight,
+                   const LogPayload& log_payload) const {
+    const auto earlier = [&](std::size_t urn) { return Forward ? uses[urn]++ : --uses[urn]; };
     double sum = 0;
-    for (const Node& node : expression.nodes()) {
+    for (const Node& node : nodes) {
       const RuleFacts rule = rules_[node.rule];
-      sum += log_weight(node.rule, uses[node.rule]++) - log_weight(rule.total, uses[rule.total]++) +
-             log_payload(node, rule);
+      sum += log_weight(node.rule, earlier(node.rule)) -
+             log_weight(rule.total, earlier(rule.total)) + log_payload(node, rule);
     }
     return sum;
   }
@@ -122,13 +177,14 @@ class DirichletPrior {
   std::vector<RuleFacts> rules_;
   std::vector<double> logs_;
   std::array<double, tabulated> log_count_{};
+  Uses focus_{};
   bool has_constants_ = false;
   bool rules_settle_nodes_ = table_->rules_settle_nodes();
 };
 
 /// A prior raised to the power 1/temperature, and not renormalised.
 template <class Base>
-class Tempered {
+class Tempered final {
  public:
   /// The temperature must be positive; above one it flattens the prior.
   Tempered(Base base, double temperature) : base_(std::move(base)), inverse_(1 / temperature) {
@@ -141,6 +197,15 @@ class Tempered {
   template <class Hypothesis>
   requires Prior<const Base, Hypothesis>
   double operator()(const Hypothesis& hypothesis) const { return base_(hypothesis) * inverse_; }
+
+  /// Passes the focus on to an `IncrementalPrior`.
+  void focus(const Expression& expression) requires IncrementalPrior<Base> {
+    base_.focus(expression);
+  }
+  /// The tempered change.
+  double change(const Expression& expression, const Edit& edit) requires IncrementalPrior<Base> {
+    return base_.change(expression, edit) * inverse_;
+  }
 
   /// The prior before tempering.
   [[nodiscard]] const Base& base() const { return base_; }

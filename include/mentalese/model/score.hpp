@@ -2,6 +2,8 @@
 
 #include <concepts>
 
+#include <mentalese/expression/expression.hpp>
+
 namespace mentalese {
 
 /// A function from a hypothesis to its log prior, up to a constant; `impossible` rules it out.
@@ -9,6 +11,16 @@ namespace mentalese {
 template <class P, class Hypothesis>
 concept Prior = requires(P& prior, const Hypothesis& hypothesis) {
   { prior(hypothesis) } -> std::convertible_to<double>;
+};
+
+/// A prior that can `focus` on an expression, and then tell the `change` that an edit would make
+/// to its log prior, up to rounding, or NaN if it cannot. A chain rejects most edits on that alone,
+/// without building them, and scores in full those that it accepts.
+template <class P>
+concept IncrementalPrior = Prior<P, Expression> &&
+    requires(P& prior, const Expression& expression, const Edit& edit) {
+  prior.focus(expression);
+  { prior.change(expression, edit) } -> std::convertible_to<double>;
 };
 
 /// A function from a hypothesis to the log probability, or log density, of the data that it holds.
@@ -23,6 +35,15 @@ concept Likelihood = requires(L& likelihood, const Hypothesis& hypothesis) {
 template <class L>
 concept BoundedLikelihood = requires(const L& likelihood) {
   { likelihood.upper_bound() } -> std::convertible_to<double>;
+};
+
+/// A likelihood that can `focus` on an expression, and then tell exactly what it would give `after`
+/// an edit, or NaN if it cannot. A chain then builds only the expressions that it accepts.
+template <class L>
+concept IncrementalLikelihood = Likelihood<L, Expression> &&
+    requires(L& likelihood, const Expression& expression, const Edit& edit) {
+  likelihood.focus(expression);
+  { likelihood.after(expression, edit) } -> std::convertible_to<double>;
 };
 
 /// The likelihood of no data, under which a sampler draws from the prior.
