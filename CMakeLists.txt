@@ -23,14 +23,17 @@ add_library(mentalese::io ALIAS mentalese_io)
 set_target_properties(mentalese_io PROPERTIES EXPORT_NAME io)
 target_link_libraries(mentalese_io INTERFACE mentalese mentalese::third_party_io)
 
+include(.cmake/prebuilt.cmake)
+
 set(package_dir ${CMAKE_INSTALL_DATADIR}/cmake/mentalese)
 write_basic_package_version_file(mentalese-config-version.cmake
                                  COMPATIBILITY AnyNewerVersion ARCH_INDEPENDENT)
 install(DIRECTORY include/ TYPE INCLUDE)
 install(TARGETS mentalese mentalese_io EXPORT mentalese-targets)
 install(EXPORT mentalese-targets NAMESPACE mentalese:: DESTINATION ${package_dir})
-install(FILES .cmake/dependencies.cmake .cmake/mentalese-config.cmake
-              ${PROJECT_BINARY_DIR}/mentalese-config-version.cmake DESTINATION ${package_dir})
+install(FILES .cmake/dependencies.cmake .cmake/mentalese-config.cmake .cmake/prebuilt.cmake
+              .cmake/prebuilt.cpp ${PROJECT_BINARY_DIR}/mentalese-config-version.cmake
+        DESTINATION ${package_dir})
 
 # Everything below concerns this project's own programs, and reaches no user's target.
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
@@ -40,10 +43,12 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 # Without fused multiply-adds, a tuned build's chains take the same steps as a portable one's.
-add_compile_options(-Wall -Wextra -Wpedantic -Wconversion -Wshadow -ffp-contract=off
-                    $<$<BOOL:${MENTALESE_NATIVE}>:-march=native>)
+set(own_flags -Wall -Wextra -Wpedantic -Wconversion -Wshadow -ffp-contract=off
+              $<$<BOOL:${MENTALESE_NATIVE}>:-march=native>)
+add_compile_options(${own_flags})
 
 if(MENTALESE_EXAMPLES OR MENTALESE_TESTS OR MENTALESE_BENCHMARKS)
+  target_compile_options(mentalese_prebuilt PRIVATE ${own_flags})
   add_subdirectory(examples)
 endif()
 if(MENTALESE_TESTS)

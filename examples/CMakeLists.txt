@@ -7,7 +7,7 @@ file(GLOB examples CONFIGURE_DEPENDS *.cpp)
 foreach(source IN LISTS examples)
   cmake_path(GET source STEM name)
   add_executable(${name} ${source})
-  target_link_libraries(${name} PRIVATE mentalese::io fmt::fmt)
+  target_link_libraries(${name} PRIVATE mentalese::prebuilt fmt::fmt)
 endforeach()
 
 # The evaluators of the 28 languages are compiled once, for the program, tests and benchmarks.
@@ -22,8 +22,8 @@ set_target_properties(mentalese_cli PROPERTIES
   OUTPUT_NAME mentalese UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 6)
 set_source_files_properties(cli/main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_compile_definitions(mentalese_cli PRIVATE MENTALESE_VERSION="${PROJECT_VERSION}")
-target_link_libraries(mentalese_cli PRIVATE mentalese_languages mentalese::io CLI11::CLI11 fmt::fmt
-                      nlohmann_json::nlohmann_json)
+target_link_libraries(mentalese_cli PRIVATE mentalese_languages mentalese::prebuilt CLI11::CLI11
+                      fmt::fmt nlohmann_json::nlohmann_json)
 set(MPI_CXX_SKIP_MPICXX ON)
 find_package(MPI QUIET COMPONENTS CXX)
 if(MPI_CXX_FOUND)

@@ -14,6 +14,7 @@
 #include <mentalese/analysis/fit.hpp>
 #include <mentalese/analysis/prior_mass.hpp>
 #include <mentalese/analysis/size_principle_learner.hpp>
+#include <mentalese/evaluate/evaluate.hpp>
 #include <mentalese/inference/enumerate.hpp>
 #include <mentalese/io/table.hpp>
 

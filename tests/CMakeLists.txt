@@ -7,7 +7,7 @@ add_library(test_main STATIC main.cpp)
 target_include_directories(test_main PUBLIC .)
 target_compile_definitions(test_main PUBLIC DOCTEST_CONFIG_SUPER_FAST_ASSERTS
   MENTALESE_SHARED_DIR="${MENTALESE_SHARED_DIR}" MENTALESE_TESTS_DIR="${CMAKE_CURRENT_SOURCE_DIR}")
-target_link_libraries(test_main PUBLIC doctest::doctest mentalese::io)
+target_link_libraries(test_main PUBLIC doctest::doctest mentalese::prebuilt)
 
 # The *_test.cpp files of a folder are one program. They are compiled as one unit, since most of
 # the time goes into the headers that they share; so each keeps its helpers in its own namespace.

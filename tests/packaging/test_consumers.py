@@ -10,6 +10,8 @@ project(theirs CXX)
 %s
 add_executable(theirs main.cpp)
 target_link_libraries(theirs PRIVATE mentalese::io mentalese::mentalese)
+add_executable(quicker EXCLUDE_FROM_ALL main.cpp)
+target_link_libraries(quicker PRIVATE mentalese::prebuilt)
 """
 MAIN = r"""
 #include <mentalese/io/table.hpp>
@@ -25,13 +27,21 @@ class Consumers(ProgramTest):
     def consume(self, lines, *flags):
         self.write("CMakeLists.txt", PROJECT % lines)
         self.write("main.cpp", MAIN)
+        self.succeed("cmake", "-S", self.folder, "-B", self.folder / "build",
+                     "-GNinja", *flags)
+        self.assertNotIn("prebuilt", self.build_and_run("theirs"))
+
+    def build_and_run(self, program, *flags):
         build = self.folder / "build"
-        self.succeed("cmake", "-S", self.folder, "-B", build, "-GNinja",
-                     *flags)
-        commands = self.succeed("cmake", "--build", build, "--verbose")
+        commands = self.succeed("cmake", "--build", build, "--verbose", *flags)
         self.assertNotIn("-march", commands)
         self.assertNotIn("-Wall", commands)
-        self.succeed(build / "theirs")
+        self.succeed(build / program)
+        return commands
+
+    def use_prebuilt(self):
+        commands = self.build_and_run("quicker", "--target", "quicker")
+        self.assertIn("prebuilt.cpp", commands)
 
     def test_find_package(self):
         ours, prefix = self.folder / "ours", self.folder / "prefix"
@@ -39,9 +49,11 @@ class Consumers(ProgramTest):
         self.succeed("cmake", "--install", ours, "--prefix", prefix)
         self.consume("find_package(mentalese 0.1 REQUIRED)",
                      f"-DCMAKE_PREFIX_PATH={prefix}")
+        self.use_prebuilt()
 
     def test_add_subdirectory(self):
         self.consume(f'add_subdirectory("{ROOT}" mentalese)')
+        self.use_prebuilt()
 
     def test_fetch_content(self):
         copy = self.folder / "repository"

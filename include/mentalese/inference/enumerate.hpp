@@ -2,16 +2,14 @@
 
 // Listing the expressions of a grammar, each once. A grammar with a `constant<>` is refused.
 
-#include <algorithm>
 #include <cstddef>
-#include <cstdint>
+#include <functional>
 #include <iterator>
-#include <limits>
 #include <utility>
 #include <vector>
 
-#include <mentalese/expression/generate.hpp>
-#include <mentalese/inference/partial_expressions.hpp>
+#include <mentalese/expression/expression.hpp>
+#include <mentalese/grammar/pcfg.hpp>
 
 namespace mentalese {
 
@@ -82,90 +80,25 @@ class Enumeration {
   friend Enumeration enumerate_by_depth(const RuleTable& table, std::size_t max_depth);
   friend Enumeration enumerate_by_prior(Pcfg pcfg, std::size_t count);
 
-  Enumeration(Pcfg pcfg, detail::Measure measure, std::size_t limit)
-      : partials_(std::move(pcfg), measure),
-        by_prior_(measure == detail::Measure::surprise),
-        limit_(limit),
-        open_{detail::PartialExpressions::root} {
-    advance();
-  }
+  explicit Enumeration(std::function<Expression()> next) : next_(std::move(next)) { advance(); }
 
-  void advance() { current_ = by_prior_ ? best_first() : level_by_level(); }
+  void advance() { current_ = next_(); }
 
-  // A depth-first pass for each size or depth, so memory stays small.
-  Expression level_by_level() {
-    while (!open_.empty() || start_next_level()) {
-      const std::uint32_t id = open_.back();
-      open_.pop_back();
-      partials_.forget_after(id);
-      const auto bound = static_cast<std::size_t>(partials_.bound(id));
-      if (bound > level_) {
-        next_level_ = std::min(next_level_, bound);
-      } else if (!partials_.complete(id)) {
-        partials_.extend(id, [&](std::uint32_t longer) { open_.push_back(longer); });
-      } else if (bound == level_) {
-        return partials_.build(id);
-      }
-    }
-    return {};
-  }
-
-  bool start_next_level() {
-    if (next_level_ == none || next_level_ > limit_) return false;
-    level_ = std::exchange(next_level_, none);
-    open_.push_back(detail::PartialExpressions::root);
-    return true;
-  }
-
-  // A*. Of equals the newest goes first, which finishes one expression before starting another.
-  Expression best_first() {
-    const auto later = [&](std::uint32_t a, std::uint32_t b) {
-      return std::pair(partials_.bound(a), b) > std::pair(partials_.bound(b), a);
-    };
-    while (!open_.empty() && limit_ > 0) {
-      std::pop_heap(open_.begin(), open_.end(), later);
-      const std::uint32_t id = open_.back();
-      open_.pop_back();
-      if (partials_.complete(id)) {
-        --limit_;
-        return partials_.build(id);
-      }
-      if (partials_.size() > max_partial_expressions) {
-        throw Error("enumerating by prior needs over ", max_partial_expressions,
-                    " partial expressions here: ask for fewer, or enumerate by size");
-      }
-      partials_.extend(id, [&](std::uint32_t longer) {
-        open_.push_back(longer);
-        std::push_heap(open_.begin(), open_.end(), later);
-      });
-    }
-    return {};
-  }
-
-  static constexpr std::size_t none = std::numeric_limits<std::size_t>::max();
-
-  detail::PartialExpressions partials_;
-  bool by_prior_;
-  std::size_t limit_;  // the last level, or by prior the number still to give
-  std::size_t level_ = 0;
-  std::size_t next_level_ = none;
-  std::vector<std::uint32_t> open_;
+  std::function<Expression()> next_;  // gives an empty expression at the end
   Expression current_;
 };
 
 /// Every expression of at most `max_size` nodes, smallest first.
-inline Enumeration enumerate_by_size(const RuleTable& table, std::size_t max_size) {
-  return {table, detail::Measure::size, max_size};
-}
+Enumeration enumerate_by_size(const RuleTable& table, std::size_t max_size);
 
 /// Every expression of depth at most `max_depth`, shallowest first. A leaf has depth 0.
-inline Enumeration enumerate_by_depth(const RuleTable& table, std::size_t max_depth) {
-  return {table, detail::Measure::depth, max_depth};
-}
+Enumeration enumerate_by_depth(const RuleTable& table, std::size_t max_depth);
 
 /// The `count` most probable expressions, or all if there are fewer, most probable first.
-inline Enumeration enumerate_by_prior(Pcfg pcfg, std::size_t count) {
-  return {std::move(pcfg), detail::Measure::surprise, count};
-}
+Enumeration enumerate_by_prior(Pcfg pcfg, std::size_t count);
 
 }  // namespace mentalese
+
+#ifndef MENTALESE_PREBUILT
+#include <mentalese/inference/impl/enumerate.hpp>
+#endif

@@ -14,15 +14,10 @@
 
 #include <csv.h>
 
+#include <mentalese/io/layout.hpp>
 #include <mentalese/support/error.hpp>
 
-/// Reading and writing tables. Link with `mentalese::io`.
-namespace mentalese::io {
-
-/// The largest table that is read, in bytes: 32 MiB, some fifty times the published experiment.
-inline constexpr std::size_t max_table_bytes = std::size_t{32} << 20U;
-
-namespace detail {
+namespace mentalese::io::detail {
 
 inline constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
 inline constexpr std::string_view no_break_space = "\xC2\xA0";
@@ -175,5 +170,4 @@ class RecordReader {
   bool complete_ = false;
 };
 
-}  // namespace detail
-}  // namespace mentalese::io
+}  // namespace mentalese::io::detail

@@ -14,7 +14,7 @@
 
 #include <tsl/robin_map.h>
 
-#include <mentalese/analysis/belief_block.hpp>
+#include <mentalese/analysis/impl/belief_block.hpp>
 #include <mentalese/model/label_noise.hpp>
 
 namespace mentalese::detail {
