@@ -46,20 +46,20 @@ struct Case {
   AnyClassifier classifier = language.classifier(scenes);
 };
 
-/// Reports `count` things done in each iteration as a rate.
-inline void report_rate(benchmark::State& state, const char* unit, std::size_t count) {
-  state.counters[unit] = {static_cast<double>(count),
-                          benchmark::Counter::kIsIterationInvariantRate};
+/// Registers a benchmark of one case, as `name/concept`.
+inline void register_case(const std::string& name, void (*run)(benchmark::State&, const Case&),
+                          std::string_view language, const char* concept_name) {
+  benchmark::RegisterBenchmark(
+      join_text(name, '/', concept_name).c_str(),
+      [=](benchmark::State& state) { run(state, Case(language, concept_name)); })
+      ->Unit(benchmark::kMicrosecond);
 }
 
 /// Registers a benchmark for the four headline cases and then, if asked, for each other language.
 inline bool register_cases(const std::string& name, void (*run)(benchmark::State&, const Case&),
                            bool every_language) {
   const auto add = [&](std::string_view language, const char* concept_name) {
-    benchmark::RegisterBenchmark(
-        join_text(name, '/', language, '/', concept_name).c_str(),
-        [=](benchmark::State& state) { run(state, Case(language, concept_name)); })
-        ->Unit(benchmark::kMicrosecond);
+    register_case(join_text(name, '/', language), run, language, concept_name);
   };
   for (const char* concept_name : {"hg10", "hg83"}) add("simple-boolean", concept_name);
   for (const char* concept_name : {"hg29", "hg63"}) add("fol", concept_name);

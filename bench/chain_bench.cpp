@@ -3,19 +3,13 @@
 #include <mentalese/wudsy/learner_model.hpp>
 
 #include "cases.hpp"
+#include "measures.hpp"
 
 namespace bench {
 namespace {
 
-// Each iteration is a fresh chain, so its set-up and its way in from a random start are counted.
 void steps(benchmark::State& state, const Case& task) {
-  constexpr std::size_t length = 2'000'000;
-  std::uint64_t seed = 0;
-  for ([[maybe_unused]] auto iteration : state) {
-    auto chain = task.chain(++seed);
-    benchmark::DoNotOptimize(best_of(chain, {.steps = length}, 100));
-  }
-  report_rate(state, "steps", length);
+  time_steps(state, [&](std::uint64_t seed) { return task.chain(seed); });
 }
 
 // From a random start to the first hypothesis that gets every label right.

@@ -2,23 +2,13 @@
 #include <mentalese/wudsy/languages.hpp>
 
 #include "cases.hpp"
+#include "measures.hpp"
 
 namespace bench {
 namespace {
 
-// The hypotheses that a chain visits.
-std::vector<Expression> typical(const Case& task) {
-  auto chain = task.chain(1);
-  std::vector<Expression> sample;
-  while (sample.size() < 200) {
-    for (int step = 0; step < 1000; ++step) chain.step();
-    sample.push_back(chain.current().hypothesis);
-  }
-  return sample;
-}
-
 void whole_list(benchmark::State& state, const Case& task) {
-  const std::vector<Expression> sample = typical(task);
+  const std::vector<Expression> sample = visited(task.chain(1));
   Bits extension;
   for ([[maybe_unused]] auto iteration : state) {
     for (const Expression& expression : sample) task.classifier(expression, extension);
@@ -27,14 +17,7 @@ void whole_list(benchmark::State& state, const Case& task) {
 }
 
 void single_input(benchmark::State& state, const Case& task) {
-  const std::vector<Expression> sample = typical(task);
-  for ([[maybe_unused]] auto iteration : state) {
-    for (const Expression& expression : sample) {
-      for (const wudsy::Scene& scene : task.scenes)
-        benchmark::DoNotOptimize(task.language.accepts(expression, scene));
-    }
-  }
-  report_rate(state, "inputs", sample.size() * task.scenes.size());
+  time_single_inputs(state, visited(task.chain(1)), task.scenes, task.language.accepts);
 }
 
 template <class Function>
