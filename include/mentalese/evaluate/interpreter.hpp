@@ -74,7 +74,11 @@ class Interpreter {
       if (!execution().step()) return {};
     }
     return place.template visit<result_t<N>, rules_of_t<G, N>>([&](auto rule) -> result_t<N> {
-      return this->template expand<N, rule()>(place, environment, parameters...);
+      if constexpr (nests<rule()> && !checked && std::is_same_v<Place, Cursor>) {
+        return this->template expand_apart<N, rule()>(place, environment, parameters...);
+      } else {
+        return this->template expand<N, rule()>(place, environment, parameters...);
+      }
     });
   }
 
@@ -93,7 +97,22 @@ class Interpreter {
         });
       });
 
+  template <std::size_t Index>
+  static constexpr bool nests =
+      rule_t<G, Index>::kind == RuleKind::quantifier ||
+      std::ranges::any_of(table_storage<G>.rules[Index].children(), [](const Child& child) {
+        return child.is_binder() || child.nonterminal == table_storage<G>.rules[Index].nonterminal;
+      });
+
   [[nodiscard]] Execution& execution() const { return std::get<0>(services_); }
+
+  // With the rules that nest in functions of their own, a leaf has no registers to save.
+  template <class N, std::size_t Index, class... Parameters>
+  [[nodiscard, gnu::noinline]] result_t<N> expand_apart(Cursor place,
+                                                        const Environment& environment,
+                                                        const Parameters&... parameters) const {
+    return expand<N, Index>(place, environment, parameters...);
+  }
 
   template <class N, std::size_t Index, class Place, class... Parameters>
   [[nodiscard, gnu::always_inline]] result_t<N> expand(Place place, const Environment& environment,
