@@ -43,8 +43,11 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 # Without fused multiply-adds, a tuned build's chains take the same steps as a portable one's.
-set(own_flags -Wall -Wextra -Wpedantic -Wconversion -Wshadow -ffp-contract=off
-              $<$<BOOL:${MENTALESE_NATIVE}>:-march=native>)
+set(own_flags -Wall -Wextra -Wpedantic -Wconversion -Wshadow -ffp-contract=off)
+if(MENTALESE_NATIVE)
+  # g++ 12 warns about its own AVX-512 headers. Portable builds keep that warning.
+  list(APPEND own_flags -march=native $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
+endif()
 add_compile_options(${own_flags})
 
 if(MENTALESE_EXAMPLES OR MENTALESE_TESTS OR MENTALESE_BENCHMARKS)
