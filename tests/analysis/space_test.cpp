@@ -5,6 +5,7 @@
 
 #include <mentalese/analysis/refresh.hpp>
 #include <mentalese/analysis/search.hpp>
+#include <mentalese/inference/enumerate.hpp>
 
 #include "fixture.hpp"
 #include "support/grammars.hpp"
@@ -74,12 +75,27 @@ TEST_CASE("enumeration counts what brute force finds, by truth table and rule co
   }
 }
 
+TEST_CASE("looking ahead for dead ends loses no expression with variables") {
+  const RuleTable& table = *language("fol+so").table;
+  const DirichletPrior prior(table);
+  const std::vector<Expression> small = enumerate_by_size(table, 8).to_vector();
+  for (const double nats : {9.0, 11.5, 13.5, 1000.0}) {
+    std::unordered_set<Expression> expected(small.begin(), small.end());
+    std::erase_if(expected, [&](const Expression& e) { return prior(e) < -nats; });
+    const std::vector<Expression> found = likely_expressions(table, {nats, 8});
+    CHECK(found.size() == expected.size());
+    CHECK(std::unordered_set(found.begin(), found.end()) == expected);
+  }
+}
+
 TEST_CASE("enumeration refuses what it cannot do") {
   const AnyClassifier classifier = language("nand").classifier(distinct_objects(lists(1, 0)));
   CHECK_ERROR(enumerate_space(*language("fol").table, classifier, {10}), "binds variables");
   CHECK_ERROR(
       enumerate_space(*language("nand").table, classifier, {.nats = 40, .max_stored = 1000}),
       "limit of 1000");
+  CHECK_ERROR(likely_expressions(*language("nand").table, {.nats = 40, .max_stored = 1000}),
+              "limit of 1000");
   CHECK_ERROR(enumerate_space(*language("nand").table, classifier, {0.5}), "no expression");
 }
 

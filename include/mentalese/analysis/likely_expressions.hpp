@@ -1,10 +1,14 @@
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
-#include <utility>
+#include <numeric>
 #include <vector>
+
+#include <boost/container_hash/hash.hpp>
+#include <tsl/robin_map.h>
 
 #include <mentalese/expression/builder.hpp>
 #include <mentalese/expression/generate.hpp>
@@ -69,32 +73,86 @@ inline void check_stored(std::size_t stored, const PriorBound& bound) {
   }
 }
 
-struct LikelyExpressions {
-  const RuleTable& table;
-  const PriorBound& bound;
-  double lowest = lowest_log_prior(bound);
-  Urns urns{table};
-  std::vector<Expression> found{};
-  std::size_t stored = 0;
+class LikelyExpressions {
+ public:
+  LikelyExpressions(const RuleTable& table, const PriorBound& bound)
+      : table_(table), bound_(bound), holes_(table.nonterminals.size()) {
+    holes_[0] = 1;
+    extend(ExpressionBuilder(table), 0, 0, 0);
+  }
 
-  void extend(const ExpressionBuilder& builder, std::size_t size, double log_prior) {
+  std::vector<Expression> found;
+
+ private:
+  using Uses = std::vector<std::uint16_t>;
+
+  // The log prior is in two parts: that of the rules, and that of the choices among variables.
+  void extend(const ExpressionBuilder& builder, std::size_t size, double of_rules,
+              double of_variables) {
     if (builder.complete()) {
-      check_stored(stored += size, bound);
+      check_stored(stored_ += size, bound_);
       found.push_back(builder.build());
       return;
     }
-    for (RuleId id = 0; id < table.rule_count() && size < bound.size_cap; ++id) {
-      if (table.rules[id].nonterminal != builder.next_nonterminal()) continue;
-      const std::size_t choices = table.rules[id].kind == RuleKind::variable
-                                      ? builder.next_scope().count(table.variable_type(id))
+    for (RuleId id = 0; id < table_.rule_count(); ++id) {
+      if (table_.rules[id].nonterminal != builder.next_nonterminal()) continue;
+      const std::size_t choices = table_.rules[id].kind == RuleKind::variable
+                                      ? builder.next_scope().count(table_.variable_type(id))
                                       : 1;
-      const double next = log_prior + urns.add(id) - std::log(static_cast<double>(choices));
-      for (std::size_t choice = 0; choice < choices && next >= lowest; ++choice) {
-        extend(ExpressionBuilder(builder).add(id, choice), size + 1, next);
+      if (choices == 0) continue;
+      const double rules = of_rules + add(id);
+      const double variables = of_variables - std::log(static_cast<double>(choices));
+      if (rules + variables >= lowest_ && can_finish(size + 1, rules)) {
+        for (std::size_t choice = 0; choice < choices; ++choice) {
+          extend(ExpressionBuilder(builder).add(id, choice), size + 1, rules, variables);
+        }
       }
-      urns.remove(id);
+      remove(id);
     }
   }
+
+  // Whether the holes might be filled within the bound. Most beginnings are dead ends, and their
+  // rule counts tell which, so one answer serves every order of the same rules.
+  bool can_finish(std::size_t size, double of_rules) {
+    const auto holes = static_cast<std::size_t>(std::reduce(holes_.begin(), holes_.end()));
+    if (of_rules < lowest_ || size + holes > bound_.size_cap) return false;
+    if (holes == 0) return true;
+    if (const auto known = finishes_.find(urns_.uses()); known != finishes_.end()) {
+      return known->second;
+    }
+    const auto open = std::find_if(holes_.begin(), holes_.end(), [](int n) { return n > 0; });
+    bool finishes = false;
+    for (RuleId id = 0; id < table_.rule_count() && !finishes; ++id) {
+      if (table_.rules[id].nonterminal != open - holes_.begin()) continue;
+      finishes = can_finish(size + 1, of_rules + add(id));
+      remove(id);
+    }
+    check_stored(finishes_.size(), bound_);
+    return finishes_[urns_.uses()] = finishes;
+  }
+
+  double add(RuleId id) {
+    count_holes(id, 1);
+    return urns_.add(id);
+  }
+
+  void remove(RuleId id) {
+    count_holes(id, -1);
+    urns_.remove(id);
+  }
+
+  void count_holes(RuleId id, int uses) {
+    holes_[table_.rules[id].nonterminal] -= uses;
+    for (const Child& child : table_.rules[id].children()) holes_[child.nonterminal] += uses;
+  }
+
+  const RuleTable& table_;
+  const PriorBound& bound_;
+  double lowest_ = lowest_log_prior(bound_);
+  Urns urns_{table_};
+  std::vector<int> holes_;  // by nonterminal
+  tsl::robin_map<Uses, bool, boost::hash<Uses>> finishes_;
+  std::size_t stored_ = 0;
 };
 
 }  // namespace detail
@@ -102,9 +160,7 @@ struct LikelyExpressions {
 /// Every expression within the bound, one by one. They seed a searched space with all that is
 /// small.
 inline std::vector<Expression> likely_expressions(const RuleTable& table, const PriorBound& bound) {
-  detail::LikelyExpressions search{table, bound};
-  search.extend(ExpressionBuilder(table), 0, 0);
-  return std::move(search.found);
+  return detail::LikelyExpressions(table, bound).found;
 }
 
 }  // namespace mentalese
