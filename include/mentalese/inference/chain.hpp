@@ -64,7 +64,7 @@ struct ChainCounts {
   std::size_t steps = 0;
   /// Proposals that were accepted and changed the state.
   std::size_t moves = 0;
-  /// Proposals whose score was NaN. They are rejected, as if impossible.
+  /// Proposals whose score was found to be NaN. They are rejected, as if impossible.
   std::size_t not_a_number = 0;
 };
 
@@ -186,7 +186,7 @@ class Chain {
         const bool is_known = score_in_place(edit);
         if (!is_known) proposal_.apply(edit, current_.hypothesis, candidate_.hypothesis);
         bound = is_known ? log_acceptance(edit.log_ratio, candidate_.log_likelihood)
-                         : with_data(edit.log_ratio);
+                         : with_data(edit.log_ratio, log_uniform);
         if (!(bound > log_uniform)) return bound;
         if (is_known) proposal_.apply(edit, current_.hypothesis, candidate_.hypothesis);
         // Afresh, so that a score never depends on the path that led to it.
@@ -218,7 +218,7 @@ class Chain {
     candidate_.log_prior = prior_(std::as_const(candidate_.hypothesis));
     if (candidate_.log_prior == impossible) return impossible;
     const double bound = best_case(log_ratio);
-    return bound <= log_uniform ? bound : with_data(log_ratio);
+    return bound <= log_uniform ? bound : with_data(log_ratio, log_uniform);
   }
 
   [[nodiscard]] double best_case(double log_ratio) const {
@@ -229,8 +229,21 @@ class Chain {
     }
   }
 
-  double with_data(double log_ratio) {
-    candidate_.log_likelihood = likelihood_(std::as_const(candidate_.hypothesis));
+  // The candidate's log-likelihood, or a bound on it that is sure to be rejected.
+  double likelihood_or_bound([[maybe_unused]] double log_ratio,
+                             [[maybe_unused]] double log_uniform) {
+    if constexpr (CutoffLikelihood<TheLikelihood, hypothesis_type>) {
+      const double needed = log_uniform - log_acceptance(log_ratio, current_.log_likelihood);
+      const double cutoff = power_ > 0 ? current_.log_likelihood + needed / power_ : impossible;
+      const double found = likelihood_.unless_below(std::as_const(candidate_.hypothesis), cutoff);
+      // Only rounding can let a bound that is below the cutoff pass.
+      if (!(found < cutoff && log_acceptance(log_ratio, found) > log_uniform)) return found;
+    }
+    return likelihood_(std::as_const(candidate_.hypothesis));
+  }
+
+  double with_data(double log_ratio, double log_uniform) {
+    candidate_.log_likelihood = likelihood_or_bound(log_ratio, log_uniform);
     if (candidate_.log_posterior() == -impossible) [[unlikely]] {
       throw Error("a hypothesis has an infinite score, so the posterior is not a distribution");
     }

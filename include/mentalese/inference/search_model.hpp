@@ -1,6 +1,8 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
+#include <cmath>
 #include <concepts>
 #include <cstdint>
 #include <memory>
@@ -32,9 +34,25 @@ class SearchModel {
   struct Scores {
     double prior = impossible;
     std::array<double, 2> likelihood{impossible, 0};  // the second is 0 unless it splits
+    bool is_bound = false;  // whether the likelihood may have stopped at a bound
 
     [[nodiscard]] double log_likelihood() const { return likelihood[0] + likelihood[1]; }
     [[nodiscard]] double log_posterior() const { return prior + log_likelihood(); }
+  };
+
+  // What a hypothesis must reach to be of any use: one of two sums of its scores.
+  struct Floors {
+    // Elites are ranked mostly by fit, since those of one shelf have the same size.
+    static constexpr double prior_weight = 0.4;
+
+    double posterior = impossible;
+    double elite = impossible;
+
+    // The margin leaves room for ties.
+    [[nodiscard]] double cutoff(double prior) const {
+      const double least = std::min(posterior - prior, elite - prior_weight * prior);
+      return least - 1e-9 * (1 + std::abs(least) + std::abs(prior));
+    }
   };
 
   virtual ~SearchModel() = default;
@@ -42,7 +60,8 @@ class SearchModel {
   [[nodiscard]] virtual std::unique_ptr<SearchModel> copy() const = 0;
   [[nodiscard]] virtual bool splits() const = 0;
   [[nodiscard]] virtual bool has_behaviour() const = 0;
-  virtual Scores scores(const Lexicon& lexicon) = 0;
+  [[nodiscard]] virtual bool takes_cutoff() const = 0;
+  virtual Scores scores(const Lexicon& lexicon, Floors floors) = 0;
   virtual double log_likelihood(const Lexicon& lexicon) = 0;
   virtual std::uint64_t behaviour(const Lexicon& lexicon) = 0;
 };
@@ -60,12 +79,19 @@ class SearchModelOf final : public SearchModel {
   }
   [[nodiscard]] bool splits() const override { return SplitLikelihood<L, H>; }
   [[nodiscard]] bool has_behaviour() const override { return !std::same_as<B, NoBehaviour>; }
+  [[nodiscard]] bool takes_cutoff() const override {
+    return CutoffLikelihood<L, H> && !SplitLikelihood<L, H>;
+  }
 
-  Scores scores(const Lexicon& lexicon) override {
+  Scores scores(const Lexicon& lexicon, [[maybe_unused]] Floors floors) override {
     Scores result{static_cast<double>(prior_(hypothesis(lexicon)))};
     if (result.prior == impossible) return result;
     if constexpr (SplitLikelihood<L, H>) {
       result.likelihood = likelihood_.split(hypothesis(lexicon));
+    } else if constexpr (CutoffLikelihood<L, H>) {
+      const double cutoff = floors.cutoff(result.prior);
+      result.likelihood[0] = likelihood_.unless_below(hypothesis(lexicon), cutoff);
+      result.is_bound = result.likelihood[0] < cutoff;
     } else {
       result.likelihood[0] = log_likelihood(lexicon);
     }

@@ -58,8 +58,12 @@ class TopN {
 
   /// False if a hypothesis with this log posterior is sure to be ignored.
   [[nodiscard]] bool admits(double log_posterior) const {
-    return log_posterior > impossible &&
-           !(full() && log_posterior < heap_.front()->kept.log_posterior());
+    return log_posterior > impossible && log_posterior >= floor();
+  }
+
+  /// The log posterior below which a hypothesis is ignored. It never falls.
+  [[nodiscard]] double floor() const {
+    return full() ? heap_.front()->kept.log_posterior() : impossible;
   }
 
   /// Counts more visits to the hypothesis last offered, without looking it up.

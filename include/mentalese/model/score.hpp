@@ -39,6 +39,16 @@ concept BoundedLikelihood = requires(const L& likelihood) {
   { likelihood.upper_bound() } -> std::convertible_to<double>;
 };
 
+/// A likelihood that can give up early. `unless_below(hypothesis, cutoff)` gives exactly what a
+/// call does, unless that is below `cutoff`: then it may give any number from that to just below
+/// `cutoff`. A chain or a search passes the score that a proposal must reach, and takes the same
+/// path as it would without.
+template <class L, class Hypothesis>
+concept CutoffLikelihood = Likelihood<L, Hypothesis> &&
+    requires(L& likelihood, const Hypothesis& hypothesis, double cutoff) {
+  { likelihood.unless_below(hypothesis, cutoff) } -> std::convertible_to<double>;
+};
+
 /// A likelihood that can `focus` on an expression, and then tell exactly what it would give `after`
 /// an edit, or NaN if it cannot. A chain then builds only the expressions that it accepts.
 template <class L>

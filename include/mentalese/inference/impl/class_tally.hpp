@@ -26,6 +26,7 @@ class ClassTally {
         max_members_(std::max<std::size_t>(8, total_members / max_classes_)) {}
 
   [[nodiscard]] bool admits(double log_posterior) const { return log_posterior > floor_; }
+  [[nodiscard]] double floor() const { return floor_; }
 
   void add(const Scored<Lexicon>& scored, std::uint64_t behaviour) {
     const Member member{std::hash<Lexicon>{}(scored.hypothesis), scored.log_prior,

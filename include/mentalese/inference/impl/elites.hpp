@@ -11,6 +11,7 @@
 #include <vector>
 
 #include <mentalese/expression/lexicon.hpp>
+#include <mentalese/support/log_space.hpp>
 #include <mentalese/support/random.hpp>
 
 namespace mentalese::detail {
@@ -48,6 +49,13 @@ class Elites {
       ranks.back().score = score;
       std::rotate(place, ranks.end() - 1, ranks.end());
     }
+  }
+
+  // The score below which an offer changes nothing, but for a tie. It never falls.
+  [[nodiscard]] double floor(std::size_t size) const {
+    const std::size_t index = shelf_of(size);
+    const bool is_full = index < shelves_.size() && shelves_[index].ranks.size() == per_size;
+    return is_full ? shelves_[index].ranks.back().score : impossible;
   }
 
   // An elite of at most `max_size`, the better the likelier, or null if it finds none. The first

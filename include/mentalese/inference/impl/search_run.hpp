@@ -71,6 +71,7 @@ class SearchRun {
 
  private:
   using Scores = SearchModel::Scores;
+  using Floors = SearchModel::Floors;
 
   static constexpr std::size_t random_starts = 20;
   static constexpr std::size_t brood = 4;     // the children of one pair of parents
@@ -82,8 +83,6 @@ class SearchRun {
   static constexpr double polishing_best = 0.05;
   static constexpr double polishing_top = 0.07;
   static constexpr double moving_twice = 0.4;
-  // Elites are ranked mostly by fit, since those of one shelf have the same size.
-  static constexpr double prior_weight = 0.4;
   static constexpr double stress = 5;
 
   struct Individual {
@@ -151,16 +150,25 @@ class SearchRun {
   const Individual& adopt(const Lexicon& lexicon) {
     child_.lexicon = lexicon;
     judge_child(nullptr);
+    if (child_.scores.is_bound) child_.scores = tools_.model.scores(lexicon, {});
     return child_;
+  }
+
+  // They only rise, so a child that falls short now does so whenever it is met again.
+  [[nodiscard]] Floors floors() const {
+    if (!takes_cutoff_) return {};
+    const double of_classes = tools_.model.has_behaviour() ? tools_.classes.floor() : -impossible;
+    return {std::min(top_.floor(), of_classes), views_.front().floor(child_.size)};
   }
 
   void judge_child(const Individual* parent) {
     const std::uint64_t hash = std::hash<Lexicon>{}(child_.lexicon);
     Cached& slot = cache_[hash % cache_size];
     const bool is_new = slot.hash != hash;
-    if (is_new) slot = {hash, tools_.model.scores(child_.lexicon)};
-    child_.scores = slot.scores;
     child_.size = node_count(child_.lexicon);
+    if (is_new) slot = {hash, tools_.model.scores(child_.lexicon, floors())};
+    child_.scores = slot.scores;
+    if (child_.scores.is_bound) return;
     const double score = child_.scores.log_posterior();
     if (!std::isfinite(score)) {
       if (score > 0) throw Error("a hypothesis has an infinite score: ", to_string(child_.lexicon));
@@ -174,7 +182,7 @@ class SearchRun {
       const double own_fit = fit(child_.scores, view);
       // Growth that fits no better is padding, and there are endless ways to pad.
       if (has_grown && own_fit <= fit(parent->scores, view)) continue;
-      views_[view].offer(child_, child_.size, prior_weight * child_.scores.prior + own_fit);
+      views_[view].offer(child_, child_.size, Floors::prior_weight * child_.scores.prior + own_fit);
     }
   }
 
@@ -214,6 +222,7 @@ class SearchRun {
   std::size_t improved_at_ = 0;
   std::size_t next_listing_ = 0;
   std::size_t not_a_number_ = 0;
+  bool takes_cutoff_ = tools_.model.takes_cutoff();
   bool is_polishing_ = false;
 };
 
