@@ -37,6 +37,10 @@ struct Cursor {
   }
 };
 
+// Whether a place already has the values of its eager children, as in a `Batch`.
+template <class Place>
+inline constexpr bool knows_children = false;
+
 // Bindings live on the stack, in a list for each type, so a lazy child keeps those of its own
 // place wherever it is called.
 struct Binding {
@@ -211,6 +215,8 @@ class Interpreter {
       return static_cast<typename Traits::passed>(std::get<found>(services_));
     } else if constexpr (Traits::role == Role::each) {
       return terminals<Subject>(terminals_of_t<G, Subject>{});
+    } else if constexpr (Traits::role == Role::eager && knows_children<Place>) {
+      return place.template known<ChildIndex>();
     } else if constexpr (Traits::role == Role::eager && MayBeBound) {
       count_unpromised(1);
       auto made = value<Subject>(place.template child<ChildIndex>(), environment);

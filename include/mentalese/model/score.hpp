@@ -2,6 +2,7 @@
 
 #include <array>
 #include <concepts>
+#include <vector>
 
 #include <mentalese/expression/expression.hpp>
 
@@ -25,8 +26,9 @@ concept IncrementalPrior = Prior<P, Expression> &&
 };
 
 /// A function from a hypothesis to the log probability, or log density, of the data that it holds.
-/// Samplers keep a copy each, so it may have scratch space of its own. The stock likelihoods and
-/// priors can also be called from several threads at once, if the functions given to them can.
+/// Samplers keep a copy each, so it may have scratch space of its own. The stock priors and
+/// likelihoods, but for `BatchLikelihood`, can also be called from several threads at once, if the
+/// functions given to them can.
 template <class L, class Hypothesis>
 concept Likelihood = requires(L& likelihood, const Hypothesis& hypothesis) {
   { likelihood(hypothesis) } -> std::convertible_to<double>;
@@ -47,6 +49,15 @@ template <class L, class Hypothesis>
 concept CutoffLikelihood = Likelihood<L, Hypothesis> &&
     requires(L& likelihood, const Hypothesis& hypothesis, double cutoff) {
   { likelihood.unless_below(hypothesis, cutoff) } -> std::convertible_to<double>;
+};
+
+/// A likelihood that falls as a sum of squares grows. It writes the `residuals` that are squared,
+/// always as many, and gives its value `of_squares`. `search` then fits real constants sooner.
+template <class L, class Hypothesis>
+concept LeastSquaresLikelihood = Likelihood<L, Hypothesis> &&
+    requires(L& likelihood, const Hypothesis& hypothesis, std::vector<double>& errors, double sum) {
+  likelihood.residuals(hypothesis, errors);
+  { likelihood.of_squares(sum) } -> std::convertible_to<double>;
 };
 
 /// A likelihood that can `focus` on an expression, and then tell exactly what it would give `after`

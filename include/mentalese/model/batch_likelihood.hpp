@@ -1,0 +1,148 @@
+#pragma once
+
+#include <algorithm>
+#include <concepts>
+#include <cstddef>
+#include <memory>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include <mentalese/evaluate/batch.hpp>
+#include <mentalese/model/output_likelihood.hpp>
+#include <mentalese/support/check.hpp>
+#include <mentalese/support/lanes.hpp>
+
+namespace mentalese {
+
+/// Noise under which `count` errors have the log density
+/// `log_normaliser(count) + log_kernel(squares, count)`, which falls as the sum of their squares
+/// grows.
+template <class Noise>
+concept SumOfSquaresNoise = requires(const Noise& noise, double squares, std::size_t count) {
+  { noise.log_normaliser(count) } -> std::convertible_to<double>;
+  { noise.log_kernel(squares, count) } -> std::convertible_to<double>;
+};
+
+/// An `OutputLikelihood` whose predictions come from a `Batch`, which is several times as fast.
+/// A run that fails makes the hypothesis impossible. An object serves one thread at a time.
+template <Grammar G, class Input, class Output, class Noise>
+class BatchLikelihood {
+ public:
+  /// `noise` is a `SumOfSquaresNoise`, or a function as for `OutputLikelihood`. `steps` is as for
+  /// `Batch`. With a `SumOfSquaresNoise`, it throws unless each output is finite.
+  BatchLikelihood(const std::vector<Datum<Input, Output>>& data, Noise noise,
+                  std::size_t steps = Execution::default_steps)
+      : predict_(part(data, &Datum<Input, Output>::input), steps),
+        observed_(
+            std::make_shared<const std::vector<Output>>(part(data, &Datum<Input, Output>::output))),
+        noise_(std::move(noise)) {
+    if constexpr (SumOfSquaresNoise<Noise>) {
+      for (const double output : *observed_) check_finite("an observation", output);
+      normaliser_ = noise_.log_normaliser(data.size());
+    } else if constexpr (BoundedLikelihood<Noise>) {
+      best_ = noise_.upper_bound();
+    }
+  }
+
+  /// The log-likelihood. Throws if the expression is of another grammar.
+  double operator()(const Expression& expression) { return unless_below(expression, impossible); }
+
+  /// The same, as `CutoffLikelihood` describes. It stops early if it has an `upper_bound`.
+  double unless_below(const Expression& expression, double cutoff) {
+    double sum = 0;
+    double result = 0;
+    predict_.scan(expression, [&](const Outputs& outputs) {
+      if (std::ranges::count(outputs.failures, 0) < std::ssize(outputs.failures)) {
+        result = impossible;
+      } else if constexpr (SumOfSquaresNoise<Noise>) {
+        result = of_squares(sum += squares(outputs));
+      } else {
+        result = add_noise(outputs, sum, cutoff);
+      }
+      return result != impossible && !(is_bounded && result < cutoff);
+    });
+    return result;
+  }
+
+  /// The log-likelihood that no hypothesis exceeds, if the noise knows it.
+  [[nodiscard]] double upper_bound() const requires SumOfSquaresNoise<Noise> ||
+      BoundedLikelihood<Noise> {
+    if constexpr (SumOfSquaresNoise<Noise>) {
+      return of_squares(0);
+    } else {
+      return detail::most_reachable(0, predict_.size(), best_);
+    }
+  }
+
+  /// Each observation less its prediction, as `LeastSquaresLikelihood` describes.
+  void residuals(const Expression& expression,
+                 std::vector<double>& errors) requires SumOfSquaresNoise<Noise> {
+    const Outputs outputs = predict_(expression);
+    const Output* observed = observed_->data();
+    errors.resize(outputs.values.size());
+    for (std::size_t i = 0; i < errors.size(); ++i) {
+      errors[i] = outputs.failed(i) ? impossible : error(observed[i], outputs.values[i]);
+    }
+  }
+
+  /// The log-likelihood, given the sum of the squared residuals. NaN is impossible.
+  [[nodiscard]] double of_squares(double sum) const requires SumOfSquaresNoise<Noise> {
+    return sum < -impossible ? normaliser_ + noise_.log_kernel(sum, predict_.size()) : impossible;
+  }
+
+ private:
+  using Outputs = typename Batch<G, Input>::Outputs;
+
+  static constexpr bool is_bounded = SumOfSquaresNoise<Noise> || BoundedLikelihood<Noise>;
+
+  template <class T>
+  static std::vector<T> part(const std::vector<Datum<Input, Output>>& data,
+                             T Datum<Input, Output>::*member) {
+    std::vector<T> all;
+    all.reserve(data.size());
+    for (const auto& datum : data) all.push_back(datum.*member);
+    return all;
+  }
+
+  static double error(const Output& observed, const output_t<G>& predicted) {
+    return static_cast<double>(observed) - static_cast<double>(predicted);
+  }
+
+  [[nodiscard]] double squares(const Outputs& outputs) const {
+    const Output* observed = observed_->data() + outputs.first;
+    return detail::sum_in_lanes(outputs.values.size(), [&](std::size_t i) {
+      const double each = error(observed[i], outputs.values[i]);
+      return each * each;
+    });
+  }
+
+  // Adds to `sum`, and gives the most that the whole can then come to.
+  double add_noise(const Outputs& outputs, double& sum, double cutoff) {
+    double most = sum;
+    for (std::size_t i = 0; i < outputs.values.size(); ++i) {
+      sum += noise_((*observed_)[outputs.first + i], outputs.values[i]);
+      const std::size_t left = predict_.size() - outputs.first - i - 1;
+      if (left == 0 || sum == impossible) return sum;
+      most = detail::most_reachable(sum, left, best_);
+      if (is_bounded && most < cutoff) break;
+    }
+    return most;
+  }
+
+  Batch<G, Input> predict_;
+  std::shared_ptr<const std::vector<Output>> observed_;
+  Noise noise_;
+  double best_ = 0;  // the most that one output can score
+  double normaliser_ = 0;
+};
+
+/// Makes a `BatchLikelihood` for expressions of `G`, deducing the other types.
+template <Grammar G, class Input, class Output, class Noise>
+BatchLikelihood<G, Input, Output, Noise> batch_likelihood(
+    const std::vector<Datum<Input, Output>>& data, Noise noise,
+    std::size_t steps = Execution::default_steps) {
+  return {data, std::move(noise), steps};
+}
+
+}  // namespace mentalese
