@@ -22,6 +22,11 @@ class Compare : public Command {
         data_flag(data_.data),
         {"--held-out-counts", &data_.held_out_counts,
          "The published held-out counts, which replace the data's"},
+        {"--responses", &data_.responses, "A row for each answer, in place of the data's counts"},
+        {"--exclude",
+         &data_.exclude,
+         "Whether to drop short and inaccurate runs, as the paper does",
+         {"none", "paper"}},
         {"--concepts", &data_.concepts, "boolean, all, or names between commas"},
         {"--languages", &models_.languages,
          "boolean, quantifier, or names between commas (also uniform, exemplar)"},
@@ -92,6 +97,8 @@ class Compare : public Command {
                      {"temperature", {}},
                      {"learner", models_.learner},
                      {"extensions", models_.extensions}};
+    if (!data_.responses.empty()) folder_.inputs["responses"] = data_.responses;
+    if (data_.exclude != "none") folder_.notes["exclude"] = data_.exclude;
     if (models_.temperature) folder_.notes["temperature"] = *models_.temperature;
     folder_.version = MENTALESE_VERSION;
     settings_.space = space_ == "search" ? SpaceMethod::search : SpaceMethod::enumerate;

@@ -6,6 +6,8 @@
 
 #include <fmt/core.h>
 
+#include <mentalese/io/read_answers.hpp>
+#include <mentalese/study/exclusions.hpp>
 #include <mentalese/wudsy/candidates.hpp>
 
 #include "../inputs.hpp"
@@ -115,6 +117,22 @@ Names concepts_in(const wudsy::Experiment& experiment, const std::string& text) 
   return names;
 }
 
+// Every list of the experiment, with the answers of `--responses` that `--exclude` leaves.
+std::vector<AnsweredList> with_responses(const DataFlags& flags,
+                                         const wudsy::Experiment& experiment) {
+  std::vector<AnsweredList> lists;
+  for (const wudsy::List& list : experiment.lists)
+    lists.push_back({list.concept_name, list.name, labels_of(list), {}, list});
+  const Names unused = io::read_answers(flags.responses, lists);
+  if (!unused.empty())
+    std::cerr << "Leaving out the answers to lists that the data lack: " << listed(unused) << '\n';
+  if (flags.exclude == "none") return lists;
+  const Excluded excluded = exclude_runs(lists);
+  std::cerr << fmt::format("Excluded {} short and {} inaccurate runs, and kept {}.\n",
+                           excluded.too_short, excluded.inaccurate, excluded.kept);
+  return lists;
+}
+
 }  // namespace
 
 std::vector<Candidate> ModelFlags::candidates() const {
@@ -135,15 +153,25 @@ std::vector<Candidate> ModelFlags::candidates() const {
 AnsweredLists DataFlags::lists(bool with_test) const {
   if (with_test && same_name(train, test))
     throw Error("--train and --test name the same list, so nothing would be held out");
+  if (!responses.empty() && data.empty()) throw Error("--responses needs --data");
+  if (responses.empty() && exclude != "none") throw Error("--exclude needs --responses");
   const wudsy::Experiment experiment =
-      load_experiment(data, held_out_counts.empty(), held_out_counts);
+      load_experiment(data, held_out_counts.empty() && responses.empty(), held_out_counts);
+  const std::vector<AnsweredList> answered =
+      responses.empty() ? std::vector<AnsweredList>() : with_responses(*this, experiment);
+  const auto list_of = [&](const std::string& name, const std::string& list_name) {
+    const wudsy::List& list = find_list(experiment, name, list_name);
+    const bool counted = responses.empty() || (!held_out_counts.empty() && list_name == test);
+    return counted ? answered_list(list)
+                   : answered[static_cast<std::size_t>(&list - experiment.lists.data())];
+  };
   const wudsy::Language& richest = find_language(paper_languages(), "fol+oof+smc+so");
   AnsweredLists chosen{.simulated = experiment.simulated};
   for (const std::string& name : concepts_in(experiment, concepts)) {
     wudsy::Experiment own{{find_list(experiment, name, train)}};
     if (with_test) own.lists.push_back(find_list(experiment, name, test));
-    chosen.train.push_back(answered_list(own.lists.front()));
-    if (with_test) chosen.test.push_back(answered_list(own.lists.back()));
+    chosen.train.push_back(list_of(name, train));
+    if (with_test) chosen.test.push_back(list_of(name, test));
     AnsweredList& scored = (with_test ? chosen.test : chosen.train).back();
     scored.meaning = meaning_of(own, name, richest);
     scored.boolean = is_boolean(own, name);
@@ -156,11 +184,17 @@ std::string data_fingerprint(const AnsweredLists& lists) {
   for (const auto* part : {&lists.train, &lists.test}) {
     for (const AnsweredList& answered : *part) {
       const auto& list = answered.inputs_as<wudsy::List>();
+      auto responses = answered.responses.begin();
       for (const wudsy::Place& place : wudsy::places_in({&list, 1})) {
-        const auto& [object, label, responses] = place.trial();
+        const auto& [object, label, counts] = place.trial();
         hash = mix(hash, join_text(list.concept_name, ',', list.name, ',', place.set, ',',
                                    object.shape, ',', object.color, ',', object.size,
                                    label ? 'T' : 'F', responses->yes, ',', responses->no));
+        ++responses;
+      }
+      for (const auto& [participant, answers] : answered.people) {
+        hash = mix(hash, participant);
+        for (const auto answer : answers) hash = mix(hash, answer ? 1U + unsigned{*answer} : 0U);
       }
     }
   }

@@ -26,6 +26,8 @@ struct ModelFlags {
 struct DataFlags {
   std::string data;
   std::string held_out_counts;
+  std::string responses;
+  std::string exclude = "none";
   std::string concepts = "boolean";
   std::string train = "L1";
   std::string test = "L2";
@@ -34,7 +36,8 @@ struct DataFlags {
   [[nodiscard]] mentalese::AnsweredLists lists(bool with_test) const;
 };
 
-/// A digest of every object, label and count of those lists. Folders store it, so it cannot change.
+/// A digest of every object, label and answer of those lists. Folders store it, so it cannot
+/// change.
 std::string data_fingerprint(const mentalese::AnsweredLists& lists);
 
 }  // namespace cli

@@ -3,8 +3,12 @@
 // An experiment on concept learning, for any kind of stimulus.
 
 #include <any>
+#include <cstddef>
 #include <optional>
+#include <set>
 #include <string>
+#include <string_view>
+#include <utility>
 #include <vector>
 
 #include <mentalese/model/label_noise.hpp>
@@ -21,6 +25,16 @@ struct AnsweredTrial {
   Responses responses{};
 };
 
+/// One person's run through one list.
+struct PersonAnswers {
+  /// The same name on another list is the same person.
+  std::string participant;
+  /// One for each trial of the list: yes, no, or none if it was left blank or never reached.
+  std::vector<std::optional<bool>> answers{};
+
+  friend bool operator==(const PersonAnswers&, const PersonAnswers&) = default;
+};
+
 /// The trials that one group of learners went through for one concept, in order.
 struct AnsweredList {
   /// Concepts are the units that folds, tests and intervals resample.
@@ -35,6 +49,8 @@ struct AnsweredList {
   /// For the report: the concept in words, and whether an input's own features decide its label.
   std::string meaning{};
   std::optional<bool> boolean{};
+  /// Who gave the `responses`, or nobody if only their counts are known. Use `set_people`.
+  std::vector<PersonAnswers> people{};
 
   /// Adds trials that people answered together, before they saw any of their labels. Throws if the
   /// earlier sets had another type of input.
@@ -49,6 +65,28 @@ struct AnsweredList {
       responses.push_back(trial.responses);
     }
     labels.add_set(set);
+  }
+
+  /// Makes these the list's `people`, and their counts its `responses`. Call it after the last
+  /// `add_set`. Throws, and changes nothing, if a name is repeated, or if someone does not have one
+  /// entry for each trial.
+  void set_people(std::vector<PersonAnswers> all) {
+    std::vector<Responses> counts(labels.size());
+    std::set<std::string_view> names;
+    for (const auto& [participant, answers] : all) {
+      const auto refuse = [&, who = participant](const auto&... cause) {
+        throw Error("concept '", concept_name, "', list '", name, "': participant '", who,
+                    cause...);
+      };
+      if (!names.insert(participant).second) refuse("' is given twice");
+      if (answers.size() != counts.size())
+        refuse("' has ", answers.size(), " answers for ", counts.size(), " trials");
+      for (std::size_t i = 0; i < counts.size(); ++i) {
+        if (answers[i]) ++(*answers[i] ? counts[i].yes : counts[i].no);
+      }
+    }
+    responses = std::move(counts);
+    people = std::move(all);
   }
 
   /// What `inputs` holds. Throws unless that is a `Held`.

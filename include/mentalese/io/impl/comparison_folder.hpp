@@ -98,6 +98,10 @@ class ComparisonFolder : public mentalese::detail::Checkpoints {
   // Writes the tables, and records that the run has finished.
   void close(const ComparisonResults& results) {
     for (const ResultTable& table : result_tables) {
+      if (!table.applies(plan_)) {
+        record_.files.erase(std::string(table.name));  // version 1 claims every name
+        continue;
+      }
       std::ostringstream text;
       text << table.first_headings << table.later_headings << '\n';
       table.write_rows(text, plan_, results);
@@ -188,7 +192,9 @@ class ComparisonFolder : public mentalese::detail::Checkpoints {
     const auto check = [&](const std::string& name) {
       if (!before || !before->files.contains(name)) files.check_replaceable(name);
     };
-    for (const ResultTable& table : result_tables) check(std::string(table.name));
+    for (const ResultTable& table : result_tables) {
+      if (table.applies(plan_)) check(std::string(table.name));
+    }
     for (const ComparisonJob& job : plan_.jobs) {
       check(fit_file(job));
       if (job.candidate->table == nullptr || plan_.enumerates()) continue;

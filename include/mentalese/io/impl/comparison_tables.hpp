@@ -41,6 +41,30 @@ inline void write_prediction_rows(std::ostream& out, const ComparisonPlan& plan,
   }
 }
 
+inline bool has_people(const ComparisonPlan& plan) {
+  return std::ranges::any_of(plan.scored(), [](const auto& list) { return !list.people.empty(); });
+}
+
+// The answers that were scored: their logarithms sum to the held-out log-likelihood.
+inline void write_trial_rows(std::ostream& out, const ComparisonPlan& plan,
+                             const ComparisonResults& results) {
+  for (const RankedCandidate& row : results.ranking) {
+    const double* p_yes = row.fit.held_out.data();
+    for (const AnsweredList& list : plan.scored()) {
+      for (const auto& [participant, answers] : list.people) {
+        for (std::size_t set = 0, i = 0; set < list.labels.sets(); ++set) {
+          for (std::size_t object = 1; i < list.labels.start(set + 1); ++object, ++i) {
+            if (!answers[i]) continue;
+            write_csv_row(out, {row.name, participant, list.concept_name, list.name, set + 1,
+                                object, *answers[i], *answers[i] ? p_yes[i] : 1 - p_yes[i]});
+          }
+        }
+      }
+      p_yes += list.labels.size();
+    }
+  }
+}
+
 // Of the best candidate that has any.
 inline void write_hypothesis_rows(std::ostream& out, const ComparisonPlan& plan,
                                   const ComparisonResults& results) {
@@ -106,11 +130,14 @@ struct ResultTable {
   std::string_view first_headings;
   std::string_view later_headings;
   void (*write_rows)(std::ostream&, const ComparisonPlan&, const ComparisonResults&);
+  bool (*applies)(const ComparisonPlan&) = [](const ComparisonPlan& /*plan*/) { return true; };
 };
 
-inline constexpr std::array<ResultTable, 6> result_tables{{
+inline constexpr std::array<ResultTable, 7> result_tables{{
     {"predictions.csv", "language,concept,list,set,object,p_yes,yes,no,label,held_out", "",
      write_prediction_rows},
+    {"trials.csv", "language,participant,concept,list,set,object,response,p_response", "",
+     write_trial_rows, has_people},
     {"hypotheses.csv", "language,concept,list,expression,sets,posterior", "",
      write_hypothesis_rows},
     {"parameters.csv", "language,parameter,map,median,lower,upper,r_hat,effective_size,format",
