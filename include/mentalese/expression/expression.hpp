@@ -131,6 +131,9 @@ class Expression {
   /// Makes room for `size` nodes, so that assignments up to that size allocate nothing.
   void reserve(std::size_t size) { nodes_.reserve(size); }
 
+  /// Sets the value of the constant at a position.
+  void set_number(std::size_t position, double value) { nodes_[position].set_number(value); }
+
   /// Becomes `source` with the subtree at `position` replaced. The replacement must have the same
   /// nonterminal and scope, and neither argument may refer to this object.
   void assign_replacing(const Expression& source, std::size_t position, Subtree replacement) {

@@ -150,4 +150,35 @@ class Normal {
   double sd_;
 };
 
+/// The Cauchy distribution, whose heavy tails suit a constant of unknown magnitude.
+class Cauchy {
+ public:
+  /// Half of the values are within `scale` of `median`. Throws unless `scale` is positive, and both
+  /// are finite.
+  constexpr Cauchy(double median, double scale) : median_(median), scale_(scale) {
+    if (!detail::is_finite(median) || !detail::is_finite(scale) || scale <= 0) {
+      throw Error("a Cauchy distribution needs a finite median, and a positive, finite scale");
+    }
+  }
+
+  /// Draws a value.
+  double sample(Random& random) const {
+    return median_ + scale_ * std::tan(std::numbers::pi * (random.uniform() - 0.5));
+  }
+  /// The log density at a value; `impossible` at NaN.
+  [[nodiscard]] double log_probability(double value) const {
+    if (std::isnan(value)) return impossible;
+    const double z = (value - median_) / scale_;
+    return -std::log(std::numbers::pi * scale_ * (1 + z * z));
+  }
+  /// A symmetric step.
+  double nudge(double value, Random& random) const {
+    return value + detail::real_step(3 * scale_, random);
+  }
+
+ private:
+  double median_;
+  double scale_;
+};
+
 }  // namespace mentalese
