@@ -10,6 +10,7 @@
 #include <mentalese/grammar/compile.hpp>
 #include <mentalese/grammar/constant.hpp>
 #include <mentalese/grammar/growth.hpp>
+#include <mentalese/grammar/runtime_table.hpp>
 #include <mentalese/grammar/structure.hpp>
 #include <mentalese/inference/chain.hpp>
 #include <mentalese/inference/finite_posterior.hpp>

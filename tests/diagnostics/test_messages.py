@@ -96,9 +96,9 @@ class Messages(ProgramTest):
                 self.check(output, cause, '"culprit"')
 
     def test_weights(self):
-        for weight in "0", "-1", '__builtin_nan("")':
+        for weight in "-1", '__builtin_nan("")':
             output = self.compile(GOOD[:-1] + ", weight{%s})" % weight)
-            self.assertIn("a_weight_must_be_positive_and_finite", output)
+            self.assertIn("a_weight_must_be_finite_and_at_least_0", output)
             self.assertIn("culprit", output)
 
     def test_a_fixed_expression_that_does_not_parse(self):

@@ -13,8 +13,8 @@ TEST_CASE("weights print as probabilities") {
   CHECK(to_string(Pcfg(rule_table<Sums>)) == "E -> x\t0.75\nE -> (plus E E)\t0.25\n");
 }
 
-TEST_CASE("a weight that is not positive and finite is refused by its rule's name") {
-  for (const double bad : {0.0, -1.0, std::nan(""), HUGE_VAL}) {
+TEST_CASE("a weight that is negative or not finite is refused by its rule's name") {
+  for (const double bad : {-1.0, std::nan(""), HUGE_VAL}) {
     CHECK_ERROR(Pcfg(rule_table<Sums>, {1, bad}), "E -> (plus E E)");
   }
   CHECK_ERROR(Pcfg(rule_table<Sums>, {1}), "2 rules");

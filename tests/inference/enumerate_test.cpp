@@ -120,10 +120,10 @@ struct Numbers {
   static constexpr auto rules = mentalese::rules(constant<"n", E>(Geometric(0.5)));
 };
 
-TEST_CASE("constants cannot be enumerated") {
-  CHECK_THROWS_WITH(
-      enumerate_by_size(rule_table<Numbers>, 1),
-      "the values of 'E -> <n>' cannot be enumerated: declare those that you need as rules");
+TEST_CASE("a constant with infinitely many values cannot be enumerated") {
+  CHECK_THROWS_WITH(enumerate_by_size(rule_table<Numbers>, 1),
+                    "the values of 'E -> <n>' cannot be enumerated: its distribution must list "
+                    "them, and have at most 10000");
 }
 
 }  // namespace enumerate_test

@@ -97,9 +97,8 @@ class Interpreter {
   template <class N>
   static constexpr bool has_binder =
       std::ranges::any_of(table_storage<G>.rules, [](const RuleInfo& rule) {
-        return std::ranges::any_of(rule.children(), [](const Child& child) {
-          return child.is_binder() && child.bound == id_of<G, N>;
-        });
+        return std::ranges::any_of(
+            rule.children(), [](const Child& child) { return child.has_variable(id_of<G, N>); });
       });
 
   template <std::size_t Index>
@@ -226,7 +225,8 @@ class Interpreter {
       return child_value<Subject>(rules_of_t<G, Subject>{}, place.template child<ChildIndex>(),
                                   environment);
     } else if constexpr (Traits::role == Role::bind) {
-      return body<Subject, typename Traits::bound>(place.template child<ChildIndex>(), environment);
+      return body<Subject>(typename Traits::variables{}, place.template child<ChildIndex>(),
+                           environment);
     } else {
       return deferred<Subject>(parameters_t<Subject>{}, place.template child<ChildIndex>(),
                                environment);
@@ -253,12 +253,14 @@ class Interpreter {
     };
   }
 
-  template <class N, class Variable, class Place>
-  [[nodiscard]] auto body(Place place, const Environment& environment) const {
-    return [this, place, &environment](const value_t<Variable>& bound) -> result_t<N> {
-      const Binding binding{&bound, environment[type_of<Variable>]};
+  template <class N, class... Variables, class Place>
+  [[nodiscard]] auto body(TypeList<Variables...> /*variables*/, Place place,
+                          const Environment& environment) const {
+    return [this, place, &environment](const value_t<Variables>&... bound) -> result_t<N> {
+      std::array<Binding, sizeof...(Variables)> bindings{Binding{&bound, nullptr}...};
       Environment inner = environment;
-      inner[type_of<Variable>] = &binding;
+      Binding* next = bindings.data();
+      ((next->outer = inner[type_of<Variables>], inner[type_of<Variables>] = next++), ...);
       return this->template value<N>(place, inner);
     };
   }

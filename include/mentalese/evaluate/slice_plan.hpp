@@ -126,7 +126,7 @@ constexpr Slicing structural_slicing(TypeList<A...> arguments) {
     using Given = mp::mp_rest<decltype(arguments)>;
     if (is_truth<N> && std::is_same_v<parameters_t<First>, Given>) return Slicing::application;
   } else if constexpr (R::kind == RuleKind::lambda) {
-    if (is_predicate<N> && truth_body) return Slicing::lambda;
+    if (UnaryFunction<N> && is_predicate<N> && truth_body) return Slicing::lambda;
   } else if constexpr (R::kind == RuleKind::let) {
     const bool sliced_value =
         (is_truth<First> && is_truth<Bound>) || (is_column<First> && std::is_same_v<First, Bound>);

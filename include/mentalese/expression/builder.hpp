@@ -33,7 +33,7 @@ class ExpressionBuilder {
 
   /// Adds the next rule, with the `Node::payload` of a variable or constant. Throws if the rule
   /// does not expand `next_nonterminal()`, a variable is not bound, a constant is NaN or should be
-  /// whole and is not, or the expression passes a limit.
+  /// whole and is not, a terminal has no such value, or the expression passes a limit.
   ExpressionBuilder& add(RuleId rule, std::uint64_t payload = 0) {
     if (rule >= table_->rules.size()) throw Error("the grammar has no rule number ", rule);
     const RuleInfo& info = table_->rules[rule];
@@ -76,7 +76,8 @@ class ExpressionBuilder {
   static std::uint64_t checked_constant(const RuleInfo& rule, std::uint64_t payload) {
     const auto number = std::bit_cast<double>(payload);
     const bool whole = std::isfinite(number) && std::trunc(number) == number;
-    if (rule.constant.is_integer ? !whole : std::isnan(number)) {
+    const bool unnamed = rule.constant.has_names && rule.constant.terminal_with(number) == nullptr;
+    if (unnamed || (rule.constant.is_integer ? !whole : std::isnan(number))) {
       throw Error("the constant '", rule.name, "' cannot be ", number);
     }
     return rule.constant.is_integer && number == 0 ? 0 : payload;  // integers have one zero

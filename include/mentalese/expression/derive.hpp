@@ -133,20 +133,35 @@ class Deriver {
     if (rule.kind == RuleKind::let) return !named_like(at + 2, rule.children()[1]);
     std::size_t item = rule.is_bare() ? at : at + 1 + items_of(rule) - rule.arity;
     for (const Child& child : rule.children()) {
-      if (child.is_binder() && is_lambda(item) && !named_like(item + 2, child)) return true;
+      if (child.is_binder() && is_lambda(item, child) && !named_like(item + 2, child)) return true;
       item = form(item).end;
     }
     return false;
   }
 
   [[nodiscard]] constexpr bool named_like(std::size_t name, const Child& child) const {
-    const std::string_view word = form(name).word;
-    return word.substr(0, word.find_last_not_of("0123456789") + 1) ==
-           table_.nonterminals[child.bound].variable_prefix;
+    for (std::size_t i = 0; i < child.binds.total(); ++i) {
+      const std::string_view word = variable_name(name, i);
+      if (word.substr(0, word.find_last_not_of("0123456789") + 1) !=
+          table_.nonterminals[child.variable(i)].variable_prefix)
+        return false;
+    }
+    return true;
   }
 
-  [[nodiscard]] constexpr bool is_lambda(std::size_t at) const {
-    return form(at).items == 3 && form(at + 1).word == "lambda" && !form(at + 2).word.empty();
+  // One variable is a word, and several are a list.
+  [[nodiscard]] constexpr std::string_view variable_name(std::size_t names, std::size_t i) const {
+    return form(form(names).items == 0 ? names : names + 1 + i).word;
+  }
+
+  [[nodiscard]] constexpr bool is_lambda(std::size_t at, const Child& child) const {
+    const std::size_t count = child.binds.total();
+    if (form(at).items != 3 || form(at + 1).word != "lambda") return false;
+    if (form(at + 2).items != (count == 1 ? 0 : count)) return false;
+    for (std::size_t i = 0; i < count; ++i) {
+      if (variable_name(at + 2, i).empty()) return false;
+    }
+    return true;
   }
 
   [[nodiscard]] constexpr bool is_tagged(std::size_t at) const {
@@ -246,6 +261,11 @@ class Deriver {
     if (rule.kind != RuleKind::constant && word != rule.name) return false;
     if (!tagged && find_variable(word) != nullptr) return false;
     if (rule.kind != RuleKind::constant) return true;
+    if (const Terminal* terminal = rule.constant.terminal_named(word)) {
+      nodes.back().set_number(terminal->value);
+      return true;
+    }
+    if (rule.constant.has_names) return false;
     const std::optional<double> number = read_number(word, rule.constant.is_integer);
     if (!number) return false;
     nodes.back().set_number(*number);
@@ -279,14 +299,17 @@ class Deriver {
 
   constexpr bool match_child(const Child& child, std::size_t at, Scope scope, std::size_t units) {
     if (!child.is_binder()) return derive(at, child.nonterminal, scope, units);
-    return is_lambda(at) && match_body(child, at + 2, at + 3, scope);
+    return is_lambda(at, child) && match_body(child, at + 2, form(at + 2).end, scope);
   }
 
   constexpr bool match_body(const Child& child, std::size_t name, std::size_t body, Scope scope) {
-    const std::size_t depth = scope.count(table_.nonterminals[child.bound].variable_type);
-    variables_.push_back({form(name).word, child.bound, depth});
-    const bool matched = derive(body, child.nonterminal, scope + child.binds, 0);
-    variables_.pop_back();
+    for (std::size_t i = 0; i < child.binds.total(); ++i) {
+      const std::size_t type = table_.nonterminals[child.variable(i)].variable_type;
+      variables_.push_back({variable_name(name, i), child.variable(i), scope.count(type)});
+      scope = scope + Scope::one(type);
+    }
+    const bool matched = derive(body, child.nonterminal, scope, 0);
+    for (std::size_t i = 0; i < child.binds.total(); ++i) variables_.pop_back();
     return matched;
   }
 

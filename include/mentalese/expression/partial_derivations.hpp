@@ -3,8 +3,10 @@
 // The tree of a grammar's leftmost derivations: expressions filled in one rule at a time. Whatever
 // lists expressions, or their beginnings, walks this tree in an order of its own.
 
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <utility>
 #include <vector>
 
@@ -21,6 +23,18 @@ inline void refuse_constants(const RuleTable& table) {
   }
 }
 
+inline constexpr std::size_t max_listed_values = 10'000;
+
+// The first constant that is switched on and whose values cannot be listed, if there is one.
+inline std::optional<RuleId> unlisted_constant(const Pcfg& pcfg) {
+  for (RuleId id = 0; id < pcfg.table().rule_count(); ++id) {
+    const RuleInfo& rule = pcfg.table().rules[id];
+    if (rule.kind != RuleKind::constant || pcfg.probability(id) == 0) continue;
+    if (rule.constant.value_count == 0 || rule.constant.value_count > max_listed_values) return id;
+  }
+  return std::nullopt;
+}
+
 // A partial derivation is the number of its last step, and shares the earlier ones with others.
 class PartialDerivations {
  public:
@@ -34,6 +48,7 @@ class PartialDerivations {
     std::size_t depth;
     std::size_t variables;  // how many it stands for; 1 unless the rule is a variable
     double probability;     // of each of those
+    std::size_t value = 0;  // the index of a constant's value
   };
 
   PartialDerivations(Pcfg pcfg, Hole root) : pcfg_(std::move(pcfg)), root_(root), steps_(1) {}
@@ -52,6 +67,7 @@ class PartialDerivations {
   }
 
   // Calls `visit(choice)` for each rule that can fill the next hole and be completed, in order.
+  // A constant, whose values must be listed, has a choice for each possible one.
   template <class Visit>
   void for_each_choice(Id id, const Visit& visit) const {
     const RuleTable& table = pcfg_.table();
@@ -62,6 +78,13 @@ class PartialDerivations {
       if (table.rules[rule].nonterminal != hole.nonterminal) continue;
       const double probability = pcfg_.probability(rule, hole.scope.occupancy());
       if (probability == 0) continue;
+      if (const ConstantInfo& constant = table.rules[rule].constant; constant.value_count > 0) {
+        for (std::size_t i = 0; i < constant.value_count; ++i) {
+          const double share = probability * std::exp(constant.log_probability(constant.value(i)));
+          if (share > 0) visit(Choice{rule, hole.scope, depth, 1, share, i});
+        }
+        continue;
+      }
       const bool is_variable = table.rules[rule].kind == RuleKind::variable;
       const std::size_t variables = is_variable ? hole.scope.count(table.variable_type(rule)) : 1;
       visit(
@@ -75,7 +98,8 @@ class PartialDerivations {
     if (id != empty && ++after.child == rule_at(after.parent).arity) {
       after = steps_[after.parent].after;
     }
-    steps_.push_back({id, after, choice.scope, choice.rule, static_cast<std::uint16_t>(variable),
+    steps_.push_back({id, after, choice.scope, choice.rule,
+                      static_cast<std::uint16_t>(choice.value + variable),
                       static_cast<std::uint16_t>(choice.depth)});
     return static_cast<Id>(steps_.size() - 1);
   }
@@ -96,7 +120,10 @@ class PartialDerivations {
         end += nodes[end].size;
       }
       const Step& step = steps_[id];
-      nodes[i] = {step.rule, static_cast<std::uint16_t>(end - i), step.scope, step.variable};
+      nodes[i] = {step.rule, static_cast<std::uint16_t>(end - i), step.scope, step.index};
+      if (rule_at(id).kind == RuleKind::constant) {
+        nodes[i].set_number(rule_at(id).constant.value(step.index));
+      }
     }
     return nodes;
   }
@@ -113,7 +140,7 @@ class PartialDerivations {
     Link after{};  // the next hole once this step's subtree is complete
     Scope scope{};
     RuleId rule = 0;
-    std::uint16_t variable = 0;
+    std::uint16_t index = 0;  // of a variable, or of a constant's value
     std::uint16_t depth = 0;
   };
 

@@ -68,8 +68,8 @@ constexpr void read_forms(std::string_view text, Syntax& syntax) {
       continue;
     }
     if (open.empty() && !forms.empty()) return refuse(Complaint::trailing, at);
-    // No rule prints as more than eight forms, with its tag and a lambda around it.
-    if (forms.size() > 8 * max_expression_size) return refuse(Complaint::too_large, at);
+    // No rule prints as more than eleven forms, with its tag and a lambda around it.
+    if (forms.size() > 11 * max_expression_size) return refuse(Complaint::too_large, at);
     if (!open.empty()) ++forms[open.back()].items;
     forms.push_back({at, {}, 0, forms.size() + 1});
     if (text[at] == '(') {

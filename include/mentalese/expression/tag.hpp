@@ -14,7 +14,9 @@
 namespace mentalese::detail {
 
 constexpr bool is_rule_name(const RuleTable& table, std::string_view word) {
-  return std::ranges::find(table.rules, word, &RuleInfo::name) != table.rules.end();
+  return std::ranges::any_of(table.rules, [&](const RuleInfo& rule) {
+    return rule.name == word || rule.constant.terminal_named(word) != nullptr;
+  });
 }
 
 constexpr std::string_view tag_stem(const RuleTable& table, const RuleInfo& rule) {

@@ -35,7 +35,8 @@ using all_arguments_t =
                  mp::mp_transform<arguments_of, mp::mp_rename<rules_t<G>, TypeList>>>;
 
 template <class A>
-using mentioned_by_argument = TypeList<typename Argument<A>::subject, typename Argument<A>::bound>;
+using mentioned_by_argument =
+    mp::mp_push_front<typename Argument<A>::variables, typename Argument<A>::subject>;
 
 template <class R>
 using mentioned_by_rule =
@@ -110,7 +111,22 @@ constexpr ConstantInfo constant_info() {
       return fits_node(moved) ? static_cast<double>(moved) : value;
     };
   }
+  if constexpr (requires { distribution.value(distribution.value_count()); }) {
+    info.value_count = distribution.value_count();
+    info.value = [](std::size_t index) {
+      return static_cast<double>(rule_at<G, Index>.function.distribution.value(index));
+    };
+  }
+  info.has_names = requires { distribution.awaits_terminals; };
   return info;
+}
+
+template <class G, class First, class... Rest>
+constexpr void set_variables(Child& child, TypeList<First, Rest...> /*variables*/) {
+  child.bound = id_of<G, First>;
+  child.also_bound = {id_of<G, Rest>...};
+  // Their types are known once every variable rule has been seen.
+  for (std::size_t i = 0; i <= sizeof...(Rest); ++i) child.binds = child.binds + Scope::one(0);
 }
 
 template <class G, class A>
@@ -119,8 +135,7 @@ constexpr void add_child(RuleInfo& info) {
     Child& child = info.child_storage[info.arity++];
     child.nonterminal = id_of<G, typename Argument<A>::subject>;
     if constexpr (Argument<A>::role == Role::bind) {
-      child.bound = id_of<G, typename Argument<A>::bound>;
-      child.binds = Scope::one(0);  // its type is known once every variable rule has been seen
+      set_variables<G>(child, typename Argument<A>::variables{});
     }
   }
 }
@@ -158,8 +173,9 @@ constexpr auto fill_table(std::index_sequence<Index...> /*rules*/, TypeList<N...
   }
   for (RuleInfo& rule : table.rules) {
     for (Child& child : rule.child_storage) {
-      if (child.is_binder())
-        child.binds = Scope::one(table.nonterminals[child.bound].variable_type);
+      for (std::size_t i = std::exchange(child.binds, {}).total(); i-- > 0;) {
+        child.binds = child.binds + Scope::one(table.nonterminals[child.variable(i)].variable_type);
+      }
     }
   }
   return table;
@@ -171,17 +187,11 @@ inline constexpr auto table_storage = fill_table<G>(std::make_index_sequence<rul
 
 enum class Flaw { none, no_rule, no_variable, repeated_rule, repeated_name, no_end };
 
-constexpr bool same_rule(const RuleInfo& a, const RuleInfo& b) {
-  if (a.nonterminal != b.nonterminal) return false;
-  if (a.kind == RuleKind::variable && b.kind == RuleKind::variable) return true;
-  return a.name == b.name && a.arity == b.arity && a.child_storage == b.child_storage;
-}
-
 constexpr Flaw local_flaw(const RuleTable& table, std::size_t symbol) {
   bool has_rule = false;
   for (const RuleInfo& rule : table.rules) {
     for (const Child& child : rule.children()) {
-      if (child.is_binder() && child.bound == symbol && !table.nonterminals[symbol].has_variables) {
+      if (child.has_variable(symbol) && !table.nonterminals[symbol].has_variables) {
         return Flaw::no_variable;
       }
     }

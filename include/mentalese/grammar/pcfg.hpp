@@ -19,18 +19,20 @@ void check_rule_values(const RuleTable& table, const std::vector<double>& values
                        std::string_view what);
 
 /// A grammar with a probability for each rule. A rule that cannot be completed in some scope, such
-/// as a variable where none is bound, gives its probability to the other rules there.
+/// as a variable where none is bound, gives its probability to the other rules there. So
+/// does a rule of weight 0, and one that cannot be completed without such a rule.
 class Pcfg {
  public:
   /// Uses the weights that the rules were declared with. `table` must outlive this object.
-  /// Throws if the start symbol has no expression.
+  /// Throws if the start symbol has no expression, or a `terminals` rule has been given none.
   Pcfg(const RuleTable& table);
 
-  /// Uses one weight for each rule, in the table's order. Also throws as `check_rule_values` does.
+  /// Uses one weight for each rule, in the table's order. Also throws as `check_rule_values` does,
+  /// except that a weight may be 0.
   Pcfg(const RuleTable& table, std::vector<double> weights);
 
   /// A copy in which the rules named, as by `describe`, have new weights. Throws if a name is not a
-  /// rule's, or a weight is not positive and finite.
+  /// rule's, or a weight is negative or not finite.
   [[nodiscard]] Pcfg with_weights(const std::map<std::string, double>& named) const;
 
   /// The rules.

@@ -13,7 +13,8 @@
 
 namespace mentalese {
 
-/// A rule's weight among those of its nonterminal: `weight{5}`. It must be positive and finite.
+/// A rule's weight among those of its nonterminal: `weight{5}`. It must be finite, and at
+/// least 0. A rule of weight 0 is switched off: it parses and runs, but is never drawn or listed.
 struct weight {
   double value = 1;
 };
@@ -65,7 +66,7 @@ template <class Returned, class Result>
 inline constexpr bool gives<std::optional<Returned>, Result> =
     std::is_same_v<std::optional<Returned>, Result> || std::is_convertible_v<Returned, Result>;
 
-enum class Fault { none, name, signature, arity, parameters, result };
+enum class Fault { none, name, signature, arity, variables, parameters, result };
 
 template <class TheSignature, class Function>
 constexpr Fault find_fault() {
@@ -74,6 +75,8 @@ constexpr Fault find_fault() {
     return Fault::signature;
   } else if constexpr (Parts::arity > max_arity) {
     return Fault::arity;
+  } else if constexpr (Parts::binds_too_many) {
+    return Fault::variables;
   } else if constexpr (std::is_same_v<returned_t<Parts, Function>, NotCallable>) {
     return Fault::parameters;
   } else {
@@ -88,14 +91,14 @@ constexpr bool is_token(std::string_view name) {
 }
 
 // Not constexpr: reaching it stops the compilation, and the message shows its name.
-inline void a_weight_must_be_positive_and_finite() {
-  throw Error("a weight must be positive and finite");
+inline void a_weight_must_be_finite_and_at_least_0() {
+  throw Error("a weight must be finite and at least 0");
 }
 
-template <FixedString Name, class TheSignature, RuleKind Kind, class Function>
+template <FixedString Name, class TheSignature, RuleKind Kind, bool Unnamed = false, class Function>
 constexpr auto declare(Function function, weight weight) {
-  constexpr bool unnamed =
-      Kind == RuleKind::unit || Kind == RuleKind::application || Kind == RuleKind::lambda;
+  constexpr bool unnamed = Unnamed || Kind == RuleKind::unit || Kind == RuleKind::application ||
+                           Kind == RuleKind::lambda;
   constexpr Fault fault =
       unnamed || is_token(Name.view()) ? find_fault<TheSignature, Function>() : Fault::name;
   static_assert(fault != Fault::name,
@@ -104,14 +107,15 @@ constexpr auto declare(Function function, weight weight) {
                 "this rule's signature must read Result(Arguments...), made of nonterminals, "
                 "lazy<>, bind<>, input<>, service<> and each<>");
   static_assert(fault != Fault::arity, "this rule has more than 8 children");
+  static_assert(fault != Fault::variables, "this rule binds more than 4 variables at once");
   static_assert(fault != Fault::parameters,
                 "this rule's function cannot be called with the arguments of its signature "
                 "(take lazy<>, bind<> and function-valued ones as auto)");
   static_assert(fault != Fault::result,
                 "this rule's function does not return the value type of its nonterminal");
   if constexpr (fault == Fault::none) {
-    if (!(weight.value > 0 && weight.value < std::numeric_limits<double>::infinity())) {
-      a_weight_must_be_positive_and_finite();
+    if (!(weight.value >= 0 && weight.value < std::numeric_limits<double>::infinity())) {
+      a_weight_must_be_finite_and_at_least_0();
     }
     return Rule<TheSignature, Kind, Function>{
         {}, unnamed ? std::string_view() : Name.view(), function, weight.value};

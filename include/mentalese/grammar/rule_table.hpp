@@ -4,11 +4,14 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <span>
 #include <string>
 #include <string_view>
+#include <type_traits>
+#include <utility>
 
 #include <mentalese/support/error.hpp>
 #include <mentalese/support/hash.hpp>
@@ -24,6 +27,8 @@ using NonterminalId = std::uint16_t;
 
 /// The most children that a rule may have.
 inline constexpr std::size_t max_arity = 8;
+/// The most variables that one lambda may have.
+inline constexpr std::size_t max_lambda_variables = 4;
 /// The most rules that a grammar may have.
 inline constexpr std::size_t max_rules = 512;
 
@@ -45,6 +50,10 @@ class Scope {
   /// The number of variables of the given type.
   [[nodiscard]] constexpr std::size_t count(std::size_t type) const {
     return (counts_ >> (8 * type)) & 0xffU;
+  }
+  /// The number of variables of all types.
+  [[nodiscard]] constexpr std::size_t total() const {
+    return count(0) + count(1) + count(2) + count(3);
   }
   /// A bit for each type that has a variable. It decides which rules can be used.
   [[nodiscard]] constexpr std::size_t occupancy() const {
@@ -88,37 +97,117 @@ enum class RuleKind : std::uint8_t {
 struct Child {
   /// What the child must expand.
   NonterminalId nonterminal = 0;
-  /// The variable that the rule binds around this child, if any.
+  /// The variables that the rule binds around this child, if any.
   Scope binds{};
-  /// That variable's nonterminal.
+  /// The nonterminal of the first of them.
   NonterminalId bound = 0;
+  /// Those of the others, and then unused places: read `variable`.
+  std::array<NonterminalId, max_lambda_variables - 1> also_bound{};
 
+  /// The nonterminal of variable number `index`, which must be below `binds.total()`.
+  [[nodiscard]] constexpr NonterminalId variable(std::size_t index) const {
+    return index == 0 ? bound : also_bound[index - 1];
+  }
+  /// Whether one of its variables is of that nonterminal.
+  [[nodiscard]] constexpr bool has_variable(std::size_t symbol) const {
+    for (std::size_t i = 0; i < binds.total(); ++i) {
+      if (variable(i) == symbol) return true;
+    }
+    return false;
+  }
   /// Whether the rule binds a variable around this child.
   [[nodiscard]] constexpr bool is_binder() const { return binds != Scope{}; }
 
   friend bool operator==(const Child&, const Child&) = default;
 };
 
+/// One of the choices of a `terminals` rule.
+struct Terminal {
+  /// Takes an integer, a character or an enumerator as the value.
+  template <class Value>
+  requires std::is_integral_v<Value> || std::is_enum_v<Value> Terminal(std::string its_name,
+                                                                       Value its_value,
+                                                                       double its_weight = 1)
+      : name(std::move(its_name)), value(static_cast<double>(its_value)), weight(its_weight) {}
+
+  /// What it prints as: one word, without parentheses, and not `lambda`.
+  std::string name;
+  /// What it evaluates to, as `Node::number` holds it.
+  double value;
+  /// Its weight among the rule's terminals. At 0 it is never drawn.
+  double weight;
+};
+
+namespace detail {
+
+// A function pointer, or one that also takes some state.
+template <class Argument>
+class Callback {
+ public:
+  using Plain = double (*)(Argument);
+  using Stateful = double (*)(const void*, Argument);
+
+  constexpr Callback() = default;
+  template <class Function>
+  requires std::is_convertible_v<Function, Plain>
+  constexpr Callback(Function plain) : plain_(plain) {}
+  constexpr Callback(Stateful stateful, const void* state) : stateful_(stateful), state_(state) {}
+
+  double operator()(Argument argument) const {
+    return state_ == nullptr ? plain_(argument) : stateful_(state_, argument);
+  }
+  constexpr explicit operator bool() const { return plain_ != nullptr || state_ != nullptr; }
+  constexpr bool operator==(std::nullptr_t) const { return !*this; }
+
+ private:
+  Plain plain_ = nullptr;
+  Stateful stateful_ = nullptr;
+  const void* state_ = nullptr;
+};
+
+}  // namespace detail
+
 /// The distribution of a constant rule's values.
 struct ConstantInfo {
   /// Whether its values are whole numbers.
   bool is_integer = false;
   /// Draws a value. Throws if it is NaN, or an integer that a `double` cannot hold exactly.
-  double (*sample)(Random&) = nullptr;
+  detail::Callback<Random&> sample{};
   /// The log probability of an integer, or the log density of a real.
-  double (*log_probability)(double) = nullptr;
+  detail::Callback<double> log_probability{};
   /// A symmetric step away from a value; null if the distribution has none.
   double (*nudge)(double, Random&) = nullptr;
+  /// The number of its values, if they can be listed; otherwise 0.
+  std::size_t value_count = 0;
+  /// The value with a given index, which must be below `value_count`.
+  detail::Callback<std::size_t> value{};
+  /// Whether `terminals` declared it.
+  bool has_names = false;
+  /// The names and values that a `RuntimeTable` gave it, in order of value.
+  std::span<const Terminal> terminals{};
+
+  /// The terminal with that name, or null.
+  [[nodiscard]] constexpr const Terminal* terminal_named(std::string_view name) const {
+    for (const Terminal& terminal : terminals) {
+      if (std::string_view(terminal.name) == name) return &terminal;
+    }
+    return nullptr;
+  }
+  /// The terminal with that value, or null.
+  [[nodiscard]] const Terminal* terminal_with(double number) const {
+    const auto found = std::ranges::lower_bound(terminals, number, {}, &Terminal::value);
+    return found != terminals.end() && found->value == number ? &*found : nullptr;
+  }
 };
 
 /// One rule. The name of a variable rule is the prefix of its variables' names.
 struct RuleInfo {
-  /// Empty for a unit rule, an application and a lambda.
+  /// Empty for a unit rule, a conversion, an application and a lambda.
   std::string_view name;
   RuleKind kind = RuleKind::primitive;
   /// The nonterminal that it expands.
   NonterminalId nonterminal = 0;
-  /// The weight as declared.
+  /// The weight as declared. At 0 the rule is switched off.
   double weight = 1;
   /// The number of children.
   std::size_t arity = 0;
@@ -167,6 +256,8 @@ struct RuleTable {
   /// Lets `to_string` find out just once whether the grammar's text can be misread: it gives what
   /// its argument said of this table on the first call. If it is null, every text is checked.
   bool (*can_clash)(bool (*find)(const RuleTable&)) = nullptr;
+  /// The table that a `RuntimeTable` was made from, and whose grammar it shares; otherwise null.
+  const RuleTable* origin = nullptr;
 
   /// The number of rules, as the type of their ids.
   [[nodiscard]] constexpr RuleId rule_count() const { return static_cast<RuleId>(rules.size()); }
@@ -192,6 +283,12 @@ struct RuleTable {
 
 namespace detail {
 
+constexpr bool same_rule(const RuleInfo& a, const RuleInfo& b) {
+  if (a.nonterminal != b.nonterminal) return false;
+  if (a.kind == RuleKind::variable && b.kind == RuleKind::variable) return true;
+  return a.name == b.name && a.arity == b.arity && a.child_storage == b.child_storage;
+}
+
 // A hash of all that gives nodes their meaning, which the weights do not. Packed bytes hold it.
 constexpr std::uint64_t fingerprint(const RuleTable& table) {
   std::uint64_t hash = 0;
@@ -204,13 +301,19 @@ constexpr std::uint64_t fingerprint(const RuleTable& table) {
     hash = mix(mix(hash, rule.arity), rule.constant.is_integer ? 1 : 0);
     for (const Child& child : rule.children()) {
       hash = mix(mix(hash, child.nonterminal), child.is_binder() ? 1U + child.bound : 0);
+      for (std::size_t i = 1; i < child.binds.total(); ++i) hash = mix(hash, child.variable(i));
+    }
+    for (const Terminal& terminal : rule.constant.terminals) {
+      hash = mix(mix(hash, terminal.name), std::bit_cast<std::uint64_t>(terminal.value));
     }
   }
   return hash;
 }
 
 [[gnu::noinline, gnu::pure]] inline bool same_identity(const RuleTable* a, const RuleTable* b) {
-  return a != nullptr && b != nullptr && a->identity != 0 && a->identity == b->identity;
+  if (a == nullptr || b == nullptr) return false;
+  if (a->identity != 0) return a->identity == b->identity;
+  return (a->origin == nullptr ? a : a->origin) == (b->origin == nullptr ? b : b->origin);
 }
 
 inline bool same_grammar(const RuleTable* a, const RuleTable* b) {

@@ -6,6 +6,9 @@
 #include <string_view>
 #include <type_traits>
 
+#include <boost/mp11/algorithm.hpp>
+
+#include <mentalese/grammar/rule_table.hpp>
 #include <mentalese/support/fixed_string.hpp>
 #include <mentalese/support/function_ref.hpp>
 
@@ -32,8 +35,9 @@ concept Nonterminal = requires {
 template <Nonterminal Child>
 struct lazy {};
 
-/// A child with one more variable in scope. The primitive calls it with the variable's value.
-template <Nonterminal Variable, Nonterminal Body>
+/// A child with more variables in scope: `bind<Variable, Body>`, or for up to four of them,
+/// `bind<First, Second, Body>`. The primitive calls it with a value for each.
+template <Nonterminal First, Nonterminal Second, Nonterminal... Rest>
 struct bind {};
 
 /// The input that the expression is being evaluated on. It is not a child, and does not print.
@@ -87,14 +91,16 @@ inline constexpr bool is_function = std::is_function_v<typename N::declared_type
 
 enum class Role { invalid, eager, function, lazy, bind, input, service, each };
 
-template <Role TheRole, class Passed, class Subject = void, class Bound = void>
+template <Role TheRole, class Passed, class Subject = void, class... Variables>
 struct ArgumentTraits {
   static constexpr Role role = TheRole;
   static constexpr bool is_child =
       role == Role::eager || role == Role::function || role == Role::lazy || role == Role::bind;
   using passed = Passed;    // what the primitive must accept
   using subject = Subject;  // the nonterminal that the argument mentions
-  using bound = Bound;      // the nonterminal of the variable that it binds
+  // The nonterminals of the variables that it binds, and the first of them or void.
+  using variables = TypeList<Variables...>;
+  using bound = boost::mp11::mp_front<TypeList<Variables..., void>>;
 };
 
 template <class A>
@@ -105,10 +111,14 @@ struct Argument<N> : ArgumentTraits<is_function<N> ? Role::function : Role::eage
 template <class N>
 struct Argument<lazy<N>>
     : ArgumentTraits<is_function<N> ? Role::invalid : Role::lazy, FunctionRef<value_t<N>()>, N> {};
-template <class Variable, class Body>
-struct Argument<bind<Variable, Body>>
+template <class Body, class... Variables>
+struct BinderTraits
     : ArgumentTraits<is_function<Body> ? Role::invalid : Role::bind,
-                     FunctionRef<value_t<Body>(value_t<Variable>)>, Body, Variable> {};
+                     FunctionRef<value_t<Body>(value_t<Variables>...)>, Body, Variables...> {};
+template <class First, class Second, class... Rest>
+struct Argument<bind<First, Second, Rest...>>
+    : boost::mp11::mp_apply<BinderTraits,
+                            boost::mp11::mp_rotate_right_c<TypeList<First, Second, Rest...>, 1>> {};
 template <class Input>
 struct Argument<input<Input>> : ArgumentTraits<Role::input, const Input&> {};
 template <class Service>
@@ -125,6 +135,10 @@ template <Nonterminal Result, class... Arguments>
 struct Signature<Result(Arguments...)> {
   static constexpr bool valid = ((Argument<Arguments>::role != Role::invalid) && ...);
   static constexpr std::size_t arity = (std::size_t{0} + ... + Argument<Arguments>::is_child);
+  static constexpr bool binds_too_many =
+      ((boost::mp11::mp_size<typename Argument<Arguments>::variables>::value >
+        max_lambda_variables) ||
+       ...);
   using result = Result;
   using arguments = TypeList<Arguments...>;
 };

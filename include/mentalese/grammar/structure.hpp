@@ -98,7 +98,14 @@ using only_parameter_t =
     boost::mp11::mp_eval_if_c<boost::mp11::mp_size<parameters_t<N>>::value != 1, void,
                               boost::mp11::mp_front, parameters_t<N>>;
 
+template <class Body, class... Variables>
+bind<Variables..., Body> binder_of(TypeList<Variables...>);
+
 }  // namespace detail
+
+/// A nonterminal whose values are functions of one parameter or more.
+template <class N>
+concept FunctionValued = Nonterminal<N> && !boost::mp11::mp_empty<detail::parameters_t<N>>::value;
 
 /// A nonterminal whose values are functions of one parameter.
 template <class N>
@@ -112,6 +119,17 @@ constexpr auto unit(weight weight = {}) {
   return detail::declare<"unit", Result(Child), RuleKind::unit>(Function{}, weight);
 }
 
+/// Like `unit`, with a function that makes the result from the child's value:
+///
+///     conversion<Word(Letter)>([](char letter) { return std::string(1, letter); })
+///
+/// `Signature` has one child, and may have an `input` or a `service` too.
+template <class Signature, class Function>
+requires(detail::Signature<Signature>::arity == 1) constexpr auto conversion(Function function,
+                                                                             weight weight = {}) {
+  return detail::declare<"conversion", Signature, RuleKind::primitive, true>(function, weight);
+}
+
 /// Calls a function-valued child on the others: `application<Bool(Predicate, Object)>()` prints
 /// as `(blue? x)`.
 template <class Signature>
@@ -119,11 +137,11 @@ constexpr auto application(weight weight = {}) {
   return detail::declare<"application", Signature, RuleKind::application>(detail::Apply{}, weight);
 }
 
-/// The rule that makes a `Function` from a `Body`, and prints as `(lambda x2 BODY)`. The function's
-/// parameter needs a `variable` or `argument` rule.
-template <UnaryFunction Function, Nonterminal Body>
+/// The rule that makes a `Function` from a `Body`, and prints as `(lambda x2 BODY)`, or with
+/// several parameters as `(lambda (x2 x3) BODY)`. Each needs a `variable` or `argument` rule.
+template <FunctionValued Function, Nonterminal Body>
 constexpr auto lambda(weight weight = {}) {
-  using Signature = Function(bind<detail::only_parameter_t<Function>, Body>);
+  using Signature = Function(decltype(detail::binder_of<Body>(detail::parameters_t<Function>{})));
   return detail::declare<"lambda", Signature, RuleKind::lambda>(detail::Apply{}, weight);
 }
 

@@ -1,7 +1,8 @@
 #pragma once
 
-// Listing the expressions of a grammar, each once. Each function throws if the grammar has a
-// `constant<>`, or its start symbol has no expression. The rule table must outlive the range.
+// Listing the expressions of a grammar, each once. Each function takes a rule table, which must
+// outlive the range, or a `Pcfg`, and leaves out the rules of weight 0. It throws if the start
+// symbol has no expression, or if a `constant<>` cannot list its values or has over 10,000.
 
 #include <cstddef>
 #include <functional>
@@ -78,8 +79,8 @@ class Enumeration {
   }
 
  private:
-  friend Enumeration enumerate_by_size(const RuleTable& table, std::size_t max_size);
-  friend Enumeration enumerate_by_depth(const RuleTable& table, std::size_t max_depth);
+  friend Enumeration enumerate_by_size(Pcfg pcfg, std::size_t max_size);
+  friend Enumeration enumerate_by_depth(Pcfg pcfg, std::size_t max_depth);
   friend Enumeration enumerate_by_prior(Pcfg pcfg, std::size_t count);
 
   explicit Enumeration(std::function<Expression()> next) : next_(std::move(next)) { advance(); }
@@ -91,10 +92,10 @@ class Enumeration {
 };
 
 /// Every expression of at most `max_size` nodes, smallest first.
-Enumeration enumerate_by_size(const RuleTable& table, std::size_t max_size);
+Enumeration enumerate_by_size(Pcfg pcfg, std::size_t max_size);
 
 /// Every expression of depth at most `max_depth`, shallowest first. A leaf has depth 0.
-Enumeration enumerate_by_depth(const RuleTable& table, std::size_t max_depth);
+Enumeration enumerate_by_depth(Pcfg pcfg, std::size_t max_depth);
 
 /// The `count` most probable expressions, or all if there are fewer, most probable first.
 /// Advancing the range throws once it needs over `Enumeration::max_partial_expressions`.

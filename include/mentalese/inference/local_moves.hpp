@@ -154,8 +154,9 @@ class ReplaceRule {
   Node redraw(Node node, Random& random) const {
     const Pcfg& pcfg = generator_.pcfg();
     const std::vector<RuleId>& alike = alike_[node.rule];
-    node.rule = detail::draw_rule(pcfg, alike, node.scope,
-                                  detail::total_probability(pcfg, alike, node.scope), random);
+    const double total = detail::total_probability(pcfg, alike, node.scope);
+    if (total == 0) return node;
+    node.rule = detail::draw_rule(pcfg, alike, node.scope, total, random);
     node.payload = 0;
     const RuleInfo& rule = pcfg.table().rules[node.rule];
     if (rule.kind == RuleKind::constant) node.set_number(rule.constant.sample(random));

@@ -50,19 +50,24 @@ class UniformInteger {
   }
 
   /// Draws a value.
-  int sample(Random& random) const { return low_ + static_cast<int>(random.below(count())); }
+  int sample(Random& random) const { return low_ + static_cast<int>(random.below(value_count())); }
   /// The log probability of a value.
   [[nodiscard]] double log_probability(int value) const {
-    return value < low_ || value > high_ ? impossible : -std::log(static_cast<double>(count()));
+    return value < low_ || value > high_ ? impossible
+                                         : -std::log(static_cast<double>(value_count()));
   }
   /// A symmetric step.
   int nudge(int value, Random& random) const {
-    return value + detail::integer_step(static_cast<double>(count()) / 4, random);
+    return value + detail::integer_step(static_cast<double>(value_count()) / 4, random);
   }
+  /// The number of values.
+  [[nodiscard]] constexpr std::size_t value_count() const {
+    return static_cast<std::size_t>(high_ - low_) + 1;
+  }
+  /// The value with a given index, from 0.
+  [[nodiscard]] int value(std::size_t index) const { return low_ + static_cast<int>(index); }
 
  private:
-  [[nodiscard]] std::size_t count() const { return static_cast<std::size_t>(high_ - low_) + 1; }
-
   int low_;
   int high_;
 };

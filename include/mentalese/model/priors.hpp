@@ -62,7 +62,7 @@ class DirichletPrior final {
       : DirichletPrior(table, std::vector<double>(table.rules.size(), concentration)) {}
 
   /// Takes one Dirichlet parameter for each rule, in the table's order. Throws unless each is
-  /// positive and finite.
+  /// positive and finite. A rule that the table switches off is left out, whatever its parameter.
   DirichletPrior(const RuleTable& table, std::vector<double> concentrations)
       : table_(&table), urn_(table, checked(table, std::move(concentrations)), tabulated) {
     for (RuleId id = 0; id < table.rule_count(); ++id) {
@@ -121,6 +121,13 @@ class DirichletPrior final {
 
   static std::vector<double> checked(const RuleTable& table, std::vector<double> concentrations) {
     check_rule_values(table, concentrations, "Dirichlet parameter");
+    if (std::ranges::count(table.rules, 0, &RuleInfo::weight) == 0) return concentrations;
+    const Pcfg pcfg(table);
+    for (RuleId id = 0; id < table.rule_count(); ++id) {
+      // An urn may not be empty. One with no rule left is never reached.
+      const bool is_reached = pcfg.can_expand(table.rules[id].nonterminal, Scope::occupancies - 1);
+      if (is_reached && pcfg.probability(id) == 0) concentrations[id] = 0;
+    }
     return concentrations;
   }
 

@@ -14,12 +14,6 @@
 
 namespace mentalese::detail {
 
-inline std::size_t variables_in(Scope scope) {
-  std::size_t total = 0;
-  for (std::size_t type = 0; type < Scope::max_types; ++type) total += scope.count(type);
-  return total;
-}
-
 inline bool has_constant(const RuleTable& table, NonterminalId nonterminal) {
   return std::any_of(table.rules.begin(), table.rules.end(), [&](const RuleInfo& rule) {
     return rule.kind == RuleKind::constant && rule.nonterminal == nonterminal;
@@ -40,7 +34,7 @@ MENTALESE_INLINE PrefixTable::PrefixTable(const Generator& generator) : prefixes
     const auto [nonterminal, scope] = pending.back();
     pending.pop_back();
     AliasTables::Menu& menu = menus_[nonterminal * Scope::shallow_indices + scope.shallow_index()];
-    if (menu.first != 0 || variables_in(scope) > max_variables) continue;
+    if (menu.first != 0 || scope.total() > max_variables) continue;
     menu = add_menu(generator, nonterminal, scope);
     for (RuleId id = 0; id < table.rule_count(); ++id) {
       const RuleInfo& rule = table.rules[id];

@@ -45,7 +45,8 @@ class Printer {
       if (std::ranges::find(names, name) != names.end()) return true;
     }
     return std::ranges::any_of(table_.rules, [&](const RuleInfo& rule) {
-      return rule.kind == RuleKind::primitive && rule.arity == 0 && rule.name == name;
+      return (rule.kind == RuleKind::primitive && rule.arity == 0 && rule.name == name) ||
+             rule.constant.terminal_named(name) != nullptr;
     });
   }
 
@@ -87,6 +88,8 @@ class Printer {
       return write(names_of(rule.nonterminal).at(node.payload));
     }
     if (rule.kind != RuleKind::constant) return write(rule.name);
+    if (const Terminal* terminal = rule.constant.terminal_with(node.number()))
+      return write(terminal->name);
     if (!is_possible(rule.constant, node.number())) has_impossible_constant = true;
     if (rule.constant.is_integer) return write(integer_text(node.number()));
     const std::string number = to_text(node.number());
@@ -95,27 +98,47 @@ class Printer {
     if (number.find_first_not_of("-0123456789") == std::string::npos) write(".0");
   }
 
+  // Brings a child's variables into scope, and gives their names: a word, or a list of several.
+  std::string enter(const Child& child, Scope scope) {
+    std::string names;
+    for (std::size_t i = 0; i < child.binds.total(); ++i) {
+      const NonterminalId symbol = child.variable(i);
+      const std::size_t type = table_.nonterminals[symbol].variable_type;
+      if (i > 0) names += ' ';
+      names += new_name(symbol, scope.count(type));
+      if (!tagged_.empty()) bind(symbol, scope.count(type));
+      scope = scope + Scope::one(type);
+    }
+    return child.binds.total() > 1 ? join_text('(', names, ')') : names;
+  }
+
+  void leave(const Child& child) {
+    for (std::size_t i = 0; i < child.binds.total() && !tagged_.empty(); ++i) {
+      names_of(child.variable(i)).pop_back();
+    }
+  }
+
   void print_branch(const RuleInfo& rule, std::size_t at) {
-    const auto depth = [&](const Child& child) {
-      return expression_[at].scope.count(table_.nonterminals[child.bound].variable_type);
-    };
-    const auto declare = [&](std::string_view before, const Child& child) {
-      write(before);
-      write(new_name(child.bound, depth(child)));
-    };
+    const Scope scope = expression_[at].scope;
     if (!rule.is_bare()) text += '(';
     if (!rule.name.empty()) write(rule.name);
     // A let's variable is named before its value, but is in scope only after it.
-    if (rule.kind == RuleKind::let) declare(" ", rule.children()[1]);
+    if (rule.kind == RuleKind::let) {
+      write(" ");
+      write(enter(rule.children()[1], scope));
+      leave(rule.children()[1]);
+    }
     std::size_t next = at + 1;
     for (const Child& child : rule.children()) {
       const bool is_lambda = child.is_binder() && rule.kind != RuleKind::let;
-      const bool keeps_name = child.is_binder() && !tagged_.empty();
-      if (is_lambda) declare(rule.name.empty() && next == at + 1 ? "(lambda " : " (lambda ", child);
+      if (is_lambda) write(rule.name.empty() && next == at + 1 ? "(lambda " : " (lambda ");
+      if (child.is_binder()) {
+        const std::string names = enter(child, scope);
+        if (is_lambda) write(names);
+      }
       if (is_lambda || next != at + 1 || !rule.name.empty()) text += ' ';
-      if (keeps_name) bind(child.bound, depth(child));
       print(next);
-      if (keeps_name) names_of(child.bound).pop_back();
+      leave(child);
       if (is_lambda) write(")");
       next += expression_[next].size;
     }

@@ -21,10 +21,8 @@ inline std::vector<double> declared_weights(const RuleTable& table) {
   return weights;
 }
 
-}  // namespace detail
-
-MENTALESE_INLINE void check_rule_values(const RuleTable& table, const std::vector<double>& values,
-                                        std::string_view what) {
+inline void check_values(const RuleTable& table, const std::vector<double>& values,
+                         std::string_view what, bool allows_zero) {
   if (table.rules.empty()) throw Error("the grammar has no rules");
   if (values.size() != table.rules.size()) {
     throw Error("the grammar has ", table.rules.size(), " rules, but ", values.size(),
@@ -33,11 +31,18 @@ MENTALESE_INLINE void check_rule_values(const RuleTable& table, const std::vecto
   std::vector<double> sums(table.nonterminals.size());
   for (std::size_t rule = 0; rule < values.size(); ++rule) {
     const double sum = sums[table.rules[rule].nonterminal] += values[rule];
-    if (values[rule] > 0 && std::isfinite(sum)) continue;
+    if ((allows_zero ? values[rule] >= 0 : values[rule] > 0) && std::isfinite(sum)) continue;
     const std::string name = join_text("the ", what, " of '", describe(table, rule), '\'');
-    check_positive(name, values[rule]);
+    (allows_zero ? check_nonnegative : check_positive)(name, values[rule]);
     throw Error(name, " is too large: the sum over its nonterminal's rules must be finite");
   }
+}
+
+}  // namespace detail
+
+MENTALESE_INLINE void check_rule_values(const RuleTable& table, const std::vector<double>& values,
+                                        std::string_view what) {
+  detail::check_values(table, values, what, false);
 }
 
 MENTALESE_INLINE Pcfg::Pcfg(const RuleTable& table)
@@ -45,11 +50,18 @@ MENTALESE_INLINE Pcfg::Pcfg(const RuleTable& table)
 
 MENTALESE_INLINE Pcfg::Pcfg(const RuleTable& table, std::vector<double> weights)
     : table_(&table), weights_(std::move(weights)) {
-  check_rule_values(table, weights_, "weight");
+  detail::check_values(table, weights_, "weight", true);
+  for (RuleId id = 0; id < table.rule_count(); ++id) {
+    const ConstantInfo& constant = table.rules[id].constant;
+    if (!constant.has_names || !constant.terminals.empty() || weights_[id] == 0) continue;
+    throw Error("the rule '", describe(table, id),
+                "' has no terminals: give them in a RuntimeTable");
+  }
   find_probabilities();
   if (!can_expand(0, table.outer_scope.occupancy())) {
     throw Error("the start symbol ", table.nonterminals[0].name,
-                " has no expression: each would use a variable that nothing binds");
+                " has no expression: each would use a variable that nothing binds",
+                std::ranges::count(weights_, 0) > 0 ? ", or a rule of weight 0" : "");
   }
 }
 
@@ -61,6 +73,7 @@ MENTALESE_INLINE Pcfg Pcfg::with_weights(const std::map<std::string, double>& na
 
 MENTALESE_INLINE bool Pcfg::can_complete(RuleId rule, std::size_t occupancy) const {
   const RuleInfo& info = table_->rules[rule];
+  if (weights_[rule] == 0) return false;
   if (info.kind == RuleKind::variable) {
     return ((occupancy >> table_->variable_type(rule)) & 1U) != 0;
   }

@@ -17,8 +17,13 @@ inline std::string right_side(const RuleTable& table, const RuleInfo& rule) {
   if (rule.kind == RuleKind::constant) text = join_text('<', rule.name, '>');
   for (const Child& child : rule.children()) {
     if (!text.empty()) text += ' ';
+    std::string variables;
+    for (std::size_t i = 0; i < child.binds.total(); ++i) {
+      variables += join_text(i == 0 ? "<" : " <", name(child.variable(i)), '>');
+    }
+    if (child.binds.total() > 1) variables = join_text('(', variables, ')');
     text += child.is_binder() && rule.kind != RuleKind::let
-                ? join_text("(lambda <", name(child.bound), "> ", name(child.nonterminal), ')')
+                ? join_text("(lambda ", variables, ' ', name(child.nonterminal), ')')
                 : std::string(name(child.nonterminal));
   }
   return rule.arity == 0 || rule.is_bare() ? text : join_text('(', text, ')');

@@ -22,7 +22,10 @@ enum class Measure { size, depth, surprise };
 class MeasuredDerivations {
  public:
   MeasuredDerivations(Pcfg pcfg, Measure measure) : tree_(std::move(pcfg)), measure_(measure) {
-    refuse_constants(table());
+    if (const auto rule = unlisted_constant(tree_.pcfg())) {
+      throw Error("the values of '", describe(table(), *rule), "' cannot be enumerated: its ",
+                  "distribution must list them, and have at most ", max_listed_values);
+    }
     find_least();
     bounds_.push_back(least(0, table().outer_scope.occupancy()));
   }
@@ -105,8 +108,8 @@ class MeasuredDerivations {
 // A depth-first pass for each size or depth, so memory stays small.
 class LevelByLevel {
  public:
-  LevelByLevel(const RuleTable& table, Measure measure, std::size_t last_level)
-      : partials_(table, measure), last_level_(last_level) {}
+  LevelByLevel(Pcfg pcfg, Measure measure, std::size_t last_level)
+      : partials_(std::move(pcfg), measure), last_level_(last_level) {}
 
   Expression operator()() {
     while (!open_.empty() || start_next_level()) {
@@ -180,12 +183,12 @@ class BestFirst {
 
 }  // namespace detail
 
-MENTALESE_INLINE Enumeration enumerate_by_size(const RuleTable& table, std::size_t max_size) {
-  return Enumeration(detail::LevelByLevel(table, detail::Measure::size, max_size));
+MENTALESE_INLINE Enumeration enumerate_by_size(Pcfg pcfg, std::size_t max_size) {
+  return Enumeration(detail::LevelByLevel(std::move(pcfg), detail::Measure::size, max_size));
 }
 
-MENTALESE_INLINE Enumeration enumerate_by_depth(const RuleTable& table, std::size_t max_depth) {
-  return Enumeration(detail::LevelByLevel(table, detail::Measure::depth, max_depth));
+MENTALESE_INLINE Enumeration enumerate_by_depth(Pcfg pcfg, std::size_t max_depth) {
+  return Enumeration(detail::LevelByLevel(std::move(pcfg), detail::Measure::depth, max_depth));
 }
 
 MENTALESE_INLINE Enumeration enumerate_by_prior(Pcfg pcfg, std::size_t count) {

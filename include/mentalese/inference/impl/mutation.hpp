@@ -23,7 +23,7 @@ class Mutation {
       std::vector<RuleId>& alike = alike_.emplace_back();
       for (RuleId id = 0; id < table().rule_count(); ++id) {
         const RuleInfo& other = table().rules[id];
-        if (other.nonterminal == rule.nonterminal &&
+        if (other.nonterminal == rule.nonterminal && grammar.probability(id) > 0 &&
             std::ranges::equal(other.children(), rule.children()) &&
             (&other != &rule || has_payload(rule))) {
           alike.push_back(id);

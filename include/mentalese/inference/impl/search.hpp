@@ -15,6 +15,7 @@
 #include <utility>
 #include <vector>
 
+#include <mentalese/expression/partial_derivations.hpp>
 #include <mentalese/inference/enumerate.hpp>
 #include <mentalese/inference/impl/search_run.hpp>
 #include <mentalese/inference/search.hpp>
@@ -63,7 +64,7 @@ class Search {
       : model_(model),
         budget_(budget),
         options_(options),
-        table_(space.grammar.table()),
+        grammar_(space.grammar),
         words_(space.words),
         mutation_(space.grammar, options.size_cap),
         tolerance_(has_real_constants(space.grammar.table()) ? real_tolerance : 0) {}
@@ -121,7 +122,7 @@ class Search {
   void enumerate(std::size_t steps, double seconds) {
     const auto model = model_.copy();
     SearchRun run({*model, mutation_, found_.classes}, {1, kept(), 1, tolerance_}, Random(0));
-    Enumeration all = enumerate_by_size(table_, options_.size_cap);
+    Enumeration all = enumerate_by_size(grammar_, options_.size_cap);
     auto next = all.begin();
     for (; next != Enumeration::end() && run.steps() < steps && !is_over(seconds); ++next) {
       run.consider(*next);
@@ -212,12 +213,11 @@ class Search {
   const SearchOptions& options_;
   std::size_t top_ = std::min(options_.top, Budget{}.steps / 8);  // so that multiples of it fit
   Clock::time_point start_ = Clock::now();
-  const RuleTable& table_;
+  const Pcfg& grammar_;
   std::size_t words_;
   Mutation mutation_;
   double tolerance_;
-  bool can_enumerate_ =
-      words_ == 1 && std::ranges::count(table_.rules, RuleKind::constant, &RuleInfo::kind) == 0;
+  bool can_enumerate_ = words_ == 1 && !unlisted_constant(grammar_);
   Findings found_{kept(), top_};
   std::vector<Lexicon> favourites_;
   bool is_exhaustive_ = false;

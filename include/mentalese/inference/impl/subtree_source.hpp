@@ -44,6 +44,11 @@ class SubtreeSource {
       : generator_(discounted(grammar, discount)), symbols_(table().nonterminal_count()) {
     find_descendants();
     for (RuleId id = 0; id < table().rule_count(); ++id) rules_.push_back(facts_of(id));
+    for (const RuleFacts& rule : rules_) {
+      for (std::size_t type = 0; type < Scope::max_types; ++type) {
+        bound_at_once_[type] = std::max(bound_at_once_[type], rule.binds.count(type));
+      }
+    }
     for (NonterminalId outer = 0; outer < symbols_; ++outer) {
       for (NonterminalId inner = 0; inner < symbols_; ++inner) add_wrappers(outer, inner);
     }
@@ -140,9 +145,9 @@ class SubtreeSource {
 
   struct RuleFacts {
     NonterminalId nonterminal;
-    std::uint8_t type;  // of the variable that it is, or binds
+    std::uint8_t type;  // of the variable that it is
     bool is_variable;
-    bool binds = false;
+    Scope binds{};
     bool is_binary = false;
     bool can_wrap = false;
     bool can_nest = false;
@@ -158,9 +163,13 @@ class SubtreeSource {
     return child.nonterminal == inner || contains(child.nonterminal, inner);
   }
 
+  [[nodiscard]] bool is_on(RuleId id) const { return generator_.pcfg().probability(id) > 0; }
+
   void find_descendants() {
     descendants_.resize(pair_index(symbols_, 0));
-    for (const RuleInfo& rule : table().rules) {
+    for (RuleId id = 0; id < table().rule_count(); ++id) {
+      if (!is_on(id)) continue;
+      const RuleInfo& rule = table().rules[id];
       for (const Child& child : rule.children()) {
         descendants_[pair_index(rule.nonterminal, child.nonterminal)] = true;
       }
@@ -182,9 +191,7 @@ class SubtreeSource {
     facts.can_wrap = contains(rule.nonterminal, rule.nonterminal);
     for (const Child& child : rule.children()) {
       facts.can_nest = facts.can_nest || leads_to(child, rule.nonterminal);
-      if (!child.is_binder()) continue;
-      facts.binds = true;
-      facts.type = static_cast<std::uint8_t>(table().nonterminals[child.bound].variable_type);
+      if (child.is_binder()) facts.binds = child.binds;
     }
     return facts;
   }
@@ -194,7 +201,7 @@ class SubtreeSource {
     std::vector<std::uint32_t> ways;
     std::vector<double> shares;
     for (RuleId id = 0; contains(outer, inner) && id < table().rule_count(); ++id) {
-      if (table().rules[id].nonterminal != outer) continue;
+      if (table().rules[id].nonterminal != outer || !is_on(id)) continue;
       const auto children = table().rules[id].children();
       const auto leads = [&](const Child& child) { return leads_to(child, inner); };
       const auto slots = static_cast<double>(std::ranges::count_if(children, leads));
@@ -245,7 +252,8 @@ class SubtreeSource {
     const Scope scope = nodes[0].scope;
     const auto is_innermost = [&](const Node& node) {
       const RuleFacts& rule = rules_[node.rule];
-      return rule.is_variable && node.payload + 1 == scope.count(rule.type) &&
+      return rule.is_variable && node.payload < scope.count(rule.type) &&
+             node.payload + bound_at_once_[rule.type] >= scope.count(rule.type) &&
              node.payload >= outer_scope_.count(rule.type);
     };
     return nodes.size() > 1 && scope != outer_scope_ && std::ranges::none_of(nodes, is_innermost);
@@ -258,10 +266,12 @@ class SubtreeSource {
       const RuleFacts& rule = rules_[node.rule];
       const Subtree below = subtree_at(node).subspan(1);
       const auto uses_it = [&](const Node& each) {
-        return rules_[each.rule].is_variable && rules_[each.rule].type == rule.type &&
-               each.payload == node.scope.count(rule.type);
+        const std::size_t type = rules_[each.rule].type;
+        // The difference wraps round for a variable that is bound further out.
+        return rules_[each.rule].is_variable &&
+               each.payload - node.scope.count(type) < rule.binds.count(type);
       };
-      return (rule.binds && std::ranges::none_of(below, uses_it)) ||
+      return (rule.binds != Scope{} && std::ranges::none_of(below, uses_it)) ||
              (rule.is_binary &&
               same_nodes(below.first(below[0].size), below.subspan(below[0].size)));
     });
@@ -272,7 +282,8 @@ class SubtreeSource {
   Scope outer_scope_ = table().outer_scope;
   std::vector<bool> descendants_;  // by outer nonterminal, then inner
   std::vector<RuleFacts> rules_;
-  std::vector<AliasTables::Menu> wrappers_;  // likewise
+  std::array<std::size_t, Scope::max_types> bound_at_once_{};  // by type: the most, by one lambda
+  std::vector<AliasTables::Menu> wrappers_;                    // likewise
   AliasTables alias_;
 };
 
