@@ -43,9 +43,13 @@ struct Strings {
 };
 
 auto program(std::string_view text, std::size_t depth = 1000) {
-  return [depth, expression = parse(rule_table<Strings>, text)](Execution& run, Chance& chance) {
-    return execute_recursive<Strings>(expression, NoInput{}, run, {.depth = depth}, chance);
-  };
+  return stochastic<Strings>(parse(rule_table<Strings>, text), NoInput{}, {.depth = depth});
+}
+
+// As a plain callable, which can only be run again from its start.
+auto rerun(std::string_view text, std::size_t depth = 1000) {
+  return
+      [whole = program(text, depth)](Execution& run, Chance& chance) { return whole(run, chance); };
 }
 
 template <class Output>
@@ -70,8 +74,12 @@ TEST_CASE("a cut-off is reported, whichever branch recurses") {
   std::map<string, double> geometric;
   for (std::size_t n = 0; n < 10; ++n) geometric[string(n, 'a')] = std::pow(0.5, n + 1);
   for (const char* text : {"(if flip empty (join a F))", "(if flip (join a F) empty)"}) {
-    for (const auto& found : {output_distribution(program(text), {.outputs = 10}),
-                              output_distribution(program(text, 9))}) {
+    for (const auto& found :
+         {output_distribution(program(text), {.outputs = 10}),
+          output_distribution(program(text, 9)), output_distribution(rerun(text), {.outputs = 10}),
+          output_distribution(rerun(text, 9)),
+          output_distribution(program(text), {.least = 0.0009}),
+          output_distribution(rerun(text), {.least = 0.0009})}) {
       check_table(found, geometric);
       CHECK(found.cut_off == Approx(1.0 / 1024).epsilon(1e-12));
       CHECK(found.failed == 0);
@@ -231,6 +239,7 @@ TEST_CASE("limits and posteriors that mean nothing are refused") {
     CHECK_THROWS_AS(output_probability(program("a"), "a", {.tolerance = bad}), Error);
     CHECK_THROWS_AS(merge_classes<int>({{1, 0.5}, {2, bad}}, std::equal_to<>(), std::less<>()),
                     Error);
+    CHECK_THROWS_AS(output_distribution(program("a"), {.least = bad}), Error);
     CHECK_FALSE(same_probability(0.5, bad));
   }
   CHECK_THROWS_AS(output_distribution(program("a"), {.outputs = 0}), Error);
@@ -263,6 +272,7 @@ TEST_CASE("runaway programs end, with their mass cut off") {
   };
   CHECK(output_distribution(endless, {.steps = 1000}).cut_off == 1);
   CHECK(output_distribution(program("(join F F)", 20)).cut_off == 1);
+  CHECK(output_distribution(rerun("(join F F)", 20)).cut_off == 1);
   // It ends with probability (sqrt(5) - 1) / 2, and no sum over runs may claim more.
   const auto found =
       output_distribution(program("(if flip empty (join F (join F F)))"), {.choices = 20'000});

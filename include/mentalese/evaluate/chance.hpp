@@ -13,6 +13,7 @@
 #include <vector>
 
 #include <mentalese/evaluate/execution.hpp>
+#include <mentalese/evaluate/script.hpp>
 #include <mentalese/evaluate/traces.hpp>
 #include <mentalese/support/random.hpp>
 
@@ -31,6 +32,8 @@ class Chance {
   /// Follows a trace of choices. `output_distribution` and `output_probability` make these.
   Chance(Execution& execution, detail::TraceSearch& traces)
       : execution_(&execution), traces_(&traces) {}
+  /// Repeats the choices of one primitive. `output_distribution` makes these too.
+  Chance(Execution& execution, detail::Script& script) : execution_(&execution), script_(&script) {}
 
   /// True with the given probability. The run fails unless that is from 0 to 1.
   bool flip(double probability = 0.5) {
@@ -105,7 +108,9 @@ class Chance {
     }
     if (running && random_ != nullptr) return draw(count, weights, total);
     if (running) {
-      if (const auto option = traces_->choose(count, weights, total)) return option;
+      const auto option = script_ != nullptr ? script_->choose(count, weights, total)
+                                             : traces_->choose(count, weights, total);
+      if (option) return option;
       execution_->stop();
     }
     // The result will be discarded. It varies, so that a primitive that loops on it ends.
@@ -126,6 +131,7 @@ class Chance {
   Execution* execution_;
   Random* random_ = nullptr;
   detail::TraceSearch* traces_ = nullptr;
+  detail::Script* script_ = nullptr;
   std::size_t idle_choices_ = 0;
   int unpromised_ = 0;  // counted here too, since a program may make an execution of its own
   bool has_lost_place_ = false;

@@ -44,6 +44,8 @@ class Execution {
   [[nodiscard]] Status status() const { return status_; }
   /// Whether the run has stopped without a value.
   [[nodiscard]] bool stopped() const { return status_ != Status::running; }
+  /// What is left of the budget.
+  [[nodiscard]] std::size_t steps_left() const { return steps_left_; }
 
   /// Stops the run. The first reason given is kept.
   void stop(Status reason = Status::failed) {

@@ -158,15 +158,19 @@ template <class G, class Given>
 using call_input_t = mp::mp_front<
     mp::mp_push_back<mp::mp_remove<mp::mp_transform<called_on, all_arguments_t<G>>, void>, Given>>;
 
+inline void check_word(std::span<const Expression> words, std::size_t word) {
+  if (word >= words.size()) {
+    throw Error("the lexicon has ", words.size(), " words, so there is no word number ", word);
+  }
+}
+
 template <class G, class Given, class... Services>
 std::optional<output_t<G>> execute_word(std::span<const Expression> words, std::size_t word,
                                         const Given& input, Execution& execution,
                                         const CallLimits& limits, Services&... services) {
   using Input = call_input_t<G, Given>;
   using Service = Recursion<Input, output_t<G>>;
-  if (word >= words.size()) {
-    throw Error("the lexicon has ", words.size(), " words, so there is no word number ", word);
-  }
+  check_word(words, word);
   if constexpr (!meets_requirements<G, typename G::start, Input, Execution, Service,
                                     Services...>()) {
     return std::nullopt;

@@ -10,7 +10,6 @@
 #include <cstdint>
 #include <functional>
 #include <iterator>
-#include <limits>
 #include <map>
 #include <optional>
 #include <type_traits>
@@ -19,6 +18,8 @@
 
 #include <mentalese/evaluate/chance.hpp>
 #include <mentalese/evaluate/evaluate.hpp>
+#include <mentalese/evaluate/run_limits.hpp>
+#include <mentalese/evaluate/word_program.hpp>
 #include <mentalese/support/log_space.hpp>
 
 namespace mentalese {
@@ -33,26 +34,25 @@ concept StochasticProgram = std::invocable<const P&, Execution&, Chance&> &&
 template <StochasticProgram P>
 using outcome_t = typename std::invoke_result_t<const P&, Execution&, Chance&>::value_type;
 
-/// An expression and its input, as a `StochasticProgram`. It keeps a copy of each.
-template <Grammar G, class Input = NoInput>
-auto stochastic(Expression expression, Input input = {}) {
-  return [expression = std::move(expression), input = std::move(input)](Execution& execution,
-                                                                        Chance& chance) {
-    return execute<G>(expression, input, execution, chance);
-  };
+/// An expression and its input, as a `StochasticProgram`. It keeps a copy of each. The expression
+/// may call itself, within `limits`. Rules get `services` as `service<const T>`, and those must
+/// outlive the program.
+template <Grammar G, class Input = NoInput, class... Services>
+auto stochastic(Expression expression, Input input = {}, const CallLimits& limits = {},
+                const Services&... services) {
+  Lexicon lexicon;
+  lexicon.words.push_back(std::move(expression));
+  return detail::WordProgram<G, Input, const Services...>(std::move(lexicon), 0, std::move(input),
+                                                          limits, services...);
 }
 
-/// When to stop summing over runs, which are taken likeliest first. What is left is cut off.
-struct RunLimits {
-  /// The most choices over all runs, repeated ones included. A runaway run counts as its steps.
-  std::size_t choices = 10'000'000;
-  /// The most distinct outputs of a distribution.
-  std::size_t outputs = std::numeric_limits<std::size_t>::max();
-  /// Runs less likely than this share of the probability already found are not followed.
-  double tolerance = 1e-18;
-  /// The `Execution` budget of each run.
-  std::size_t steps = Execution::default_steps;
-};
+/// The same for word number `word` of a lexicon. Running it throws if there is no such word.
+template <Grammar G, class Input = NoInput, class... Services>
+auto stochastic(Lexicon lexicon, std::size_t word, Input input = {}, const CallLimits& limits = {},
+                const Services&... services) {
+  return detail::WordProgram<G, Input, const Services...>(std::move(lexicon), word,
+                                                          std::move(input), limits, services...);
+}
 
 /// The outputs of a program. Their probabilities, `failed` and `cut_off` sum to one.
 template <class Output>
@@ -121,19 +121,11 @@ std::optional<outcome_t<P>> run_once(const P& program, Execution& execution, Cha
   return std::nullopt;
 }
 
-struct LostMass {
-  double failed = 0;
-  double cut_off = 0;
-};
-
 // `record(output, log_probability)` takes each finished run, and returns the log probability below
 // which runs are no longer wanted.
 template <StochasticProgram P, class Record>
 LostMass follow_traces(const P& program, TraceSearch& traces, const RunLimits& limits,
                        Record record) {
-  if (!(limits.tolerance >= 0 && limits.tolerance < 1)) {
-    throw Error("the tolerance must be at least 0 and below 1, but is ", limits.tolerance);
-  }
   LostMass lost;
   double least = impossible;
   std::size_t runaway_steps = 0;
@@ -167,38 +159,59 @@ std::optional<outcome_t<P>> sample_output(const P& program, Random& random,
   return detail::run_once(program, execution, Chance(execution, random));
 }
 
+/// Calls `visit(output, probability)` for each run that gives an output, likeliest first, for as
+/// long as it returns true. An output comes once for each run that gives it, so `limits.outputs` is
+/// not used. Throws as `RunLimits::check` does, or if the program does not repeat a run when its
+/// choices do.
+///
+/// A program from `stochastic` is resumed at each choice, and the runs of a call are found once for
+/// all who make it. Any other is run again from its start for each sequence of choices, and it then
+/// also throws if an output does not begin with what was emitted.
+template <StochasticProgram P, std::predicate<outcome_t<P>, double> Visit>
+LostMass for_each_run(const P& program, const RunLimits& limits, Visit visit) {
+  limits.check();
+  double found = 0;
+  // Gives the probability below which runs are no longer wanted.
+  const auto record = [&](auto&& output, double probability) {
+    found += probability;
+    return visit(std::forward<decltype(output)>(output), probability) ? found * limits.tolerance
+                                                                      : -impossible;
+  };
+  if constexpr (requires { program.resume(limits, record); }) {
+    return program.resume(limits, record);
+  } else {
+    detail::TraceSearch traces(limits.least);
+    return detail::follow_traces(
+        program, traces, limits, [&](outcome_t<P> output, double log_probability) {
+          return std::log(record(std::move(output), std::exp(log_probability)));
+        });
+  }
+}
+
 /// The exact distribution of a program's outputs, which need `<` and `==`. Nothing is renormalised.
-/// Throws if `limits` has no outputs or a tolerance outside [0, 1), if the program gives an output
-/// that does not begin with what it emitted, or if it does not repeat a run when its choices do.
+/// Throws if `limits` has no outputs, and as `for_each_run` does.
 template <StochasticProgram P>
 OutputDistribution<outcome_t<P>> output_distribution(const P& program,
                                                      const RunLimits& limits = {}) {
   if (limits.outputs == 0) throw Error("the limit on outputs must be at least 1");
-  OutputDistribution<outcome_t<P>> result;
-  detail::TraceSearch traces;
-  double found = 0;
-  const auto record = [&](outcome_t<P> output, double log_probability) {
-    const double probability = std::exp(log_probability);
-    result.probabilities[std::move(output)] += probability;
-    found += probability;
-    if (result.probabilities.size() == limits.outputs) return -impossible;
-    return std::log(found * limits.tolerance);
-  };
-  const detail::LostMass lost = detail::follow_traces(program, traces, limits, record);
-  result.failed = lost.failed;
-  result.cut_off = lost.cut_off;
-  return result;
+  std::map<outcome_t<P>, double> sums;
+  const LostMass lost = for_each_run(program, limits, [&](auto&& output, double probability) {
+    sums[std::forward<decltype(output)>(output)] += probability;
+    return sums.size() < limits.outputs;
+  });
+  return {std::move(sums), lost.failed, lost.cut_off};
 }
 
 /// The exact probability of one output, with no table of the others. If primitives `Chance::emit`
-/// the output as they go, only the runs that agree with it so far are followed. Throws as
-/// `output_distribution` does.
+/// the output as they go, only the runs that agree with it so far are followed. Each run starts
+/// from the beginning. Throws as `for_each_run` does.
 template <StochasticProgram P>
 OutputProbability output_probability(const P& program, const outcome_t<P>& observed,
                                      const RunLimits& limits = {}) {
+  limits.check();
   double found = impossible;
   const double log_tolerance = std::log(limits.tolerance);
-  detail::TraceSearch traces(detail::symbols_of(observed));
+  detail::TraceSearch traces(limits.least, detail::symbols_of(observed));
   const auto record = [&](const outcome_t<P>& output, double log_probability) {
     if (output == observed) found = log_add(found, log_probability);
     return found + log_tolerance;

@@ -1,6 +1,7 @@
 #pragma once
 
 // The tree of a program's random choices, explored likeliest first by running the program again.
+// This serves any callable, where resumption.hpp needs an expression.
 
 #include <algorithm>
 #include <cmath>
@@ -12,7 +13,7 @@
 #include <utility>
 #include <vector>
 
-#include <mentalese/support/error.hpp>
+#include <mentalese/evaluate/script.hpp>
 
 namespace mentalese::detail {
 
@@ -21,12 +22,13 @@ namespace mentalese::detail {
 class TraceSearch {
  public:
   // With `expected`, a run is set aside for good once what it emits departs from it.
-  explicit TraceSearch(std::optional<std::vector<std::int64_t>> expected = {})
-      : expected_(std::move(expected)) {}
+  // No run goes on whose probability is below `least`.
+  explicit TraceSearch(double least, std::optional<std::vector<std::int64_t>> expected = {})
+      : floor_(std::log(least)), expected_(std::move(expected)) {}
 
   // Prepares to repeat the likeliest open trace, if it has at least the given log probability.
   bool next(double least) {
-    if (open_.empty() || open_.front().log_probability < least) return false;
+    if (open_.empty() || open_.front().log_probability < std::max(least, floor_)) return false;
     take();
     replay_.clear();
     for (std::size_t at = here_; at > 0; at = steps_[at - 1].previous) {
@@ -47,7 +49,7 @@ class TraceSearch {
       if (weights[option] == 0) continue;
       open({log_probability_ + std::log(weights[option] / total), here_, option, 1});
     }
-    set_aside_ = open_.front().previous != here_;
+    set_aside_ = open_.front().previous != here_ || open_.front().log_probability < floor_;
     return set_aside_ ? std::nullopt : std::optional(take());
   }
 
@@ -114,13 +116,11 @@ class TraceSearch {
   std::size_t repeat(std::size_t count) {
     const std::size_t option = replay_.back();
     replay_.pop_back();
-    if (option >= count) {
-      throw Error("a program took another path when its choices were repeated: all of its ",
-                  "randomness must come from Chance, and no state may outlive a run");
-    }
+    if (option >= count) refuse_other_path();
     return option;
   }
 
+  double floor_;
   std::optional<std::vector<std::int64_t>> expected_;
   std::vector<std::int64_t> emitted_;
   std::vector<Step> steps_;

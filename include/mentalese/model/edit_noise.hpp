@@ -2,17 +2,19 @@
 
 #include <cmath>
 #include <cstddef>
+#include <iterator>
 #include <string_view>
 #include <utility>
 #include <vector>
 
 #include <mentalese/model/output_likelihood.hpp>
+#include <mentalese/model/sequence.hpp>
 #include <mentalese/support/error.hpp>
 #include <mentalese/support/log_space.hpp>
 
 namespace mentalese {
 
-/// How often a copy of a string goes wrong. New letters are uniform over the alphabet.
+/// How often a copy of a sequence goes wrong. New letters are uniform over the alphabet.
 struct EditRates {
   /// The probability of one more letter, before each letter and at the end.
   double insertion = 0.01;
@@ -22,11 +24,11 @@ struct EditRates {
   double substitution = 0.01;
 };
 
-/// Random edits of a predicted string, for an `OutputLikelihood`. It sums over every alignment, so
-/// the probabilities of all the strings over the alphabet add up to one.
+/// Random edits of a predicted sequence, for an `OutputLikelihood`. It sums over every alignment,
+/// so the probabilities of all the sequences over the alphabet add up to one.
 class EditNoise {
  public:
-  /// For strings of bytes from an alphabet of `letters` letters. Throws if that is 0, or unless
+  /// For sequences over an alphabet of `letters` letters. Throws if that is 0, or unless
   /// each rate is at least 0 and below 1.
   explicit EditNoise(std::size_t letters, const EditRates& rates = {}) {
     if (letters == 0) throw Error("the alphabet needs at least one letter");
@@ -46,19 +48,26 @@ class EditNoise {
 
   /// The log probability that a copy of `predicted` is `observed`. It takes time in proportion to
   /// the product of the lengths.
-  double operator()(std::string_view observed, std::string_view predicted) const {
+  template <SymbolSequence Observed, SymbolSequence Predicted>
+  double operator()(const Observed& observed, const Predicted& predicted) const {
     // row[j]: the letters read so far have become the first j letters observed.
     std::vector<double> row{0};
-    for (std::size_t j = 0; j < observed.size(); ++j) row.push_back(row[j] + insert_);
-    for (const char letter : predicted) {
+    for (std::size_t j = 0; j < std::size(observed); ++j) row.push_back(row[j] + insert_);
+    for (const auto& letter : predicted) {
       double diagonal = std::exchange(row[0], row[0] + omit_);
-      for (std::size_t j = 0; j < observed.size(); ++j) {
-        const double aligned = diagonal + (observed[j] == letter ? copy_ : change_);
+      auto seen = std::begin(observed);
+      for (std::size_t j = 0; j + 1 < row.size(); ++j, ++seen) {
+        const double aligned = diagonal + (*seen == letter ? copy_ : change_);
         diagonal = row[j + 1];
         row[j + 1] = log_add(aligned, log_add(diagonal + omit_, row[j] + insert_));
       }
     }
     return row.back() + go_on_;
+  }
+
+  /// The same for strings of bytes.
+  double operator()(std::string_view observed, std::string_view predicted) const {
+    return operator()<std::string_view, std::string_view>(observed, predicted);
   }
 
   /// No probability is above one.

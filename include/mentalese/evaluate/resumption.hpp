@@ -1,0 +1,105 @@
+#pragma once
+
+// Summing over the runs of an expression by resuming them. This is what the part that is compiled
+// once (impl/resumption.hpp) shares with the part that is compiled for each grammar.
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <span>
+
+#include <mentalese/evaluate/execution.hpp>
+#include <mentalese/evaluate/run_limits.hpp>
+#include <mentalese/evaluate/script.hpp>
+#include <mentalese/expression/expression.hpp>
+#include <mentalese/support/arena.hpp>
+#include <mentalese/support/function_ref.hpp>
+
+namespace mentalese::detail {
+
+// A value of any type, which never changes, so that all the runs that have it can share it.
+using Shared = const void*;
+
+// What a value can vary with. `chance` includes calls, and `scope` the input.
+enum class Reliance : std::uint8_t { nothing, scope, chance };
+
+struct RuleTraits {
+  enum class Form : std::uint8_t { primitive, branch, call, memoised_call };
+
+  Form form = Form::primitive;
+  Reliance reliance = Reliance::nothing;
+  std::uint8_t eager = 0;             // a bit for each child that is evaluated beforehand
+  std::optional<std::size_t> word{};  // that a call names
+};
+
+// A node, with what is known of its subtree. Sites lie in the same order as their nodes.
+struct Site {
+  const Node* node;
+  const RuleTraits* rule;
+  Reliance reliance;
+  Shared constant = nullptr;  // its value once known, if it relies on nothing
+  std::size_t steps = 0;      // that this took
+
+  [[nodiscard]] Site* child(std::size_t index) {
+    Site* next = this + 1;
+    for (; index > 0; --index) next += next->node->size;
+    return next;
+  }
+};
+
+// The evaluation of a node, part done. With its parents, it is all that remains to do in a call.
+struct NodeTask {
+  Site* site;
+  Shared variables;
+  const NodeTask* parent;
+  const Reply* replies;
+  std::uint32_t missing;  // a bit for each eager child that has no value yet
+  std::uint32_t awaited;  // the child that is being evaluated
+  std::array<Shared, max_arity> values;
+};
+
+// Where a primitive runs, and leaves word of what it needs if it cannot finish.
+struct Workbench {
+  Arena arena;
+  Execution execution;
+  Script script;
+  Shared input = nullptr;
+  std::optional<std::uint32_t> wanted_child;
+  Shared wanted_variables = nullptr;
+};
+
+// A grammar's primitives, on the workbench that they were made with. Null is no value.
+class Primitives {
+ public:
+  virtual ~Primitives() = default;
+
+  // The value of a subtree that does not rely on chance.
+  virtual Shared evaluate(const Node& root, Shared variables) = 0;
+  // The value of a node whose eager children have theirs.
+  virtual Shared apply(const NodeTask& task) = 0;
+  // Nothing if equal inputs might yet be told apart by a primitive.
+  [[nodiscard]] virtual std::optional<std::uint64_t> hash_input(Shared input) const = 0;
+  [[nodiscard]] virtual bool same_input(Shared a, Shared b) const = 0;
+};
+
+struct ResumableProgram {
+  std::span<const RuleTraits> rules;
+  Primitives& primitives;
+  Workbench& bench;  // which has the input
+  Shared no_variables;
+  std::span<const Expression> words;
+  std::size_t word;
+  std::size_t max_depth;
+};
+
+// Takes a run's output and probability, and gives the probability below which no run is wanted.
+using RunRecorder = FunctionRef<double(Shared, double)>;
+
+LostMass resume_runs(const ResumableProgram& program, const RunLimits& limits, RunRecorder record);
+
+}  // namespace mentalese::detail
+
+#ifndef MENTALESE_PREBUILT
+#include <mentalese/evaluate/impl/resumption.hpp>
+#endif
