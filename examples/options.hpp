@@ -9,6 +9,7 @@
 #include <map>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include <mentalese/support/error.hpp>
 
@@ -16,13 +17,27 @@
 struct Options : std::map<std::string, std::string> {
   using map::map;
 
+  /// Whether words that are not options are allowed. They become `files`.
+  bool takes_files = false;
+  std::vector<std::string> files;
+
   /// The option called `name`, which must exist. Throws unless it is a whole number of 0 or more.
   [[nodiscard]] std::size_t number(const std::string& name) const {
+    return read<std::size_t>(name, "a whole number");
+  }
+  /// The same for any number.
+  [[nodiscard]] double real(const std::string& name) const {
+    return read<double>(name, "a number");
+  }
+
+ private:
+  template <class Number>
+  Number read(const std::string& name, std::string_view kind) const {
     const std::string& text = at(name);
-    std::size_t value = 0;
+    Number value = 0;
     const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
     if (error != std::errc{} || end != text.data() + text.size()) {
-      throw mentalese::Error(name, " needs a whole number, not '", text, "'");
+      throw mentalese::Error(name, " needs ", kind, ", not '", text, "'");
     }
     return value;
   }
@@ -35,16 +50,21 @@ inline int run_example(int argc, char** argv, Options options, void (*example)(c
   for (const auto& [name, value] : options) {
     usage += mentalese::join_text(" [", name, ' ', value.empty() ? "FILE" : value, ']');
   }
+  if (options.takes_files) usage += " [FILE...]";
   try {
-    for (int i = 1; i < argc; i += 2) {
+    for (int i = 1; i < argc; ++i) {
       const std::string name = argv[i];
       if (name == "--help") {
         std::cout << usage << '\n';
         return 0;
       }
+      if (options.takes_files && !name.starts_with('-')) {
+        options.files.push_back(name);
+        continue;
+      }
       if (!options.contains(name)) throw mentalese::Error("no option '", name, "'; ", usage);
       if (i + 1 == argc || *argv[i + 1] == '\0') throw mentalese::Error(name, " needs a value");
-      options[name] = argv[i + 1];
+      options[name] = argv[++i];
     }
     example(options);
     return 0;
