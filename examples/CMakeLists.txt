@@ -9,6 +9,7 @@ foreach(source IN LISTS examples)
   add_executable(${name} ${source})
   target_link_libraries(${name} PRIVATE mentalese::prebuilt fmt::fmt)
 endforeach()
+target_sources(list_functions PRIVATE lists/task.cpp)
 
 # The evaluators of the 28 languages are compiled once, for the program, tests and benchmarks.
 add_library(mentalese_languages STATIC cli/languages/languages.cpp)

@@ -1,0 +1,174 @@
+#pragma once
+
+// A language of functions on lists of numbers, with most of the primitives of Rule (2020).
+
+#include <algorithm>
+#include <functional>
+#include <numeric>
+
+#include <mentalese/grammar/constant.hpp>
+#include <mentalese/grammar/lazy_if.hpp>
+#include <mentalese/grammar/structure.hpp>
+#include <mentalese/model/distributions.hpp>
+#include <mentalese/support/levenshtein.hpp>
+
+#include "items.hpp"
+
+namespace lists {
+
+using namespace mentalese;
+
+struct List : nonterminal<Items> {};
+struct Int : nonterminal<int> {};
+struct Bool : nonterminal<bool> {};
+
+/// Keeps arithmetic from overflowing.
+inline int bounded(int n) { return std::clamp(n, -30'000, 30'000); }
+inline int times(int a, int b) { return bounded(a * b); }
+inline bool contains(const Items& l, int n) { return std::find(l.begin(), l.end(), n) != l.end(); }
+
+/// The list of `item(1)` to `item(count)`, without those that are -1.
+template <class Item>
+Items tabulate(int count, const Item& item) {
+  Items result;
+  for (int i = 1; i <= std::min(count, Items::max_size); ++i) result.push(item(i));
+  return result;
+}
+
+inline Items one(int n) {
+  Items result;
+  result.push(n);
+  return result;
+}
+
+/// The rules that bind no variable.
+struct FirstOrder {
+  using start = List;
+  using L = const Items&;
+  static constexpr auto rules = mentalese::rules(
+      argument<"xs", List(input<Items>)>([](L l) { return l; }, weight{30}),
+      rule<"empty", List()>([] { return Items(); }),
+      rule<"singleton", List(Int)>([](int n) { return one(n); }, weight{2}),
+      rule<"cons", List(Int, List)>([](int n, L l) { return one(n) + l; }, weight{2}),
+      rule<"append", List(List, Int)>([](Items l, int n) { return l.push(n), l; }, weight{2}),
+      rule<"concat", List(List, List)>(std::plus<Items>{}, weight{2}),
+      rule<"take", List(Int, List)>([](int n, L l) { return l.take(n); }),
+      rule<"drop", List(Int, List)>([](int n, L l) { return l.drop(n); }),
+      rule<"take-last", List(Int, List)>([](int n, L l) { return l.drop(l.size() - n); }),
+      rule<"drop-last", List(Int, List)>([](int n, L l) { return l.take(l.size() - n); }),
+      rule<"slice", List(Int, Int, List)>([](int i, int j, L l) { return l.take(j).drop(i - 1); }),
+      rule<"cut", List(Int, List)>(
+          [](int i, L l) { return l.has(i) ? l.take(i - 1) + l.drop(i) : l; }),
+      rule<"remove", List(Int, List)>(
+          [](int n, L l) {
+            return tabulate(l.size(), [&](int i) { return l.at(i) == n ? -1 : l.at(i); });
+          },
+          weight{0.5}),
+      rule<"insert", List(Int, Int, List)>([](int n, int i, L l) {
+        return l.has(i) || l.has(i - 1) || i == 1 ? l.take(i - 1) + one(n) + l.drop(i - 1) : l;
+      }),
+      rule<"replace", List(Int, Int, List)>([](int i, int n, L l) { return l.with(i, n); }),
+      rule<"swap", List(Int, Int, List)>(
+          [](int i, int j, L l) { return l.with(i, l.at(j)).with(j, l.at(i)); }),
+      rule<"repeat", List(Int, Int)>(
+          [](int n, int count) { return tabulate(count, [=](int) { return n; }); }),
+      rule<"range", List(Int, Int)>(
+          [](int a, int b) { return tabulate(b - a + 1, [=](int i) { return a + i - 1; }); },
+          weight{0.5}),
+      rule<"reverse", List(List)>(
+          [](L l) { return tabulate(l.size(), [&](int i) { return l.end()[-i]; }); }),
+      rule<"sort", List(List)>([](L l) { return l.sorted(); }, weight{0.5}),
+      rule<"unique", List(List)>(
+          [](L l) {
+            return tabulate(l.size(),
+                            [&](int i) { return contains(l.take(i - 1), l.at(i)) ? -1 : l.at(i); });
+          },
+          weight{0.5}),
+      rule<"interleave", List(List, List)>(
+          [](L a, L b) {
+            return tabulate(2 * std::min(a.size(), b.size()),
+                            [&](int i) { return (i % 2 == 1 ? a : b).at((i + 1) / 2); });
+          },
+          weight{0.5}),
+      lazy_if<List, Bool>(weight{2}),
+
+      constant<"small", Int>(UniformInteger(0, 3), weight{11}),
+      constant<"medium", Int>(UniformInteger(4, 10), weight{8}),
+      constant<"large", Int>(UniformInteger(11, 99), weight{2}),
+      rule<"first", Int(List)>([](L l) { return l.at(1); }, weight{3}),
+      rule<"second", Int(List)>([](L l) { return l.at(2); }, weight{1.5}),
+      rule<"last", Int(List)>([](L l) { return l.at(l.size()); }, weight{1.5}),
+      rule<"nth", Int(Int, List)>([](int i, L l) { return l.at(i); }, weight{2}),
+      rule<"length", Int(List)>([](L l) { return l.size(); }, weight{2}),
+      rule<"max", Int(List)>([](L l) { return l.size() == 0 ? -1 : std::ranges::max(l); },
+                             weight{0.5}),
+      rule<"min", Int(List)>([](L l) { return l.size() == 0 ? -1 : std::ranges::min(l); },
+                             weight{0.5}),
+      rule<"sum", Int(List)>([](L l) { return std::accumulate(l.begin(), l.end(), 0); },
+                             weight{0.5}),
+      rule<"product", Int(List)>([](L l) { return std::accumulate(l.begin(), l.end(), 1, times); },
+                                 weight{0.25}),
+      rule<"+", Int(Int, Int)>([](int a, int b) { return bounded(a + b); }),
+      rule<"-", Int(Int, Int)>([](int a, int b) { return bounded(a - b); }, weight{0.5}),
+      rule<"*", Int(Int, Int)>([](int a, int b) { return times(a, b); }, weight{0.5}),
+      rule<"/", Int(Int, Int)>([](int a, int b) { return b == 0 ? -1 : a / b; }, weight{0.5}),
+      rule<"%", Int(Int, Int)>([](int a, int b) { return b == 0 ? -1 : a % b; }, weight{0.5}),
+      lazy_if<Int, Bool>(weight{1.5}),
+
+      rule<"=", Bool(Int, Int)>(std::equal_to<int>{}, weight{4}),
+      rule<"<", Bool(Int, Int)>(std::less<int>{}, weight{4}),
+      rule<"even?", Bool(Int)>([](int n) { return n % 2 == 0; }),
+      rule<"odd?", Bool(Int)>([](int n) { return n % 2 != 0; }),
+      rule<"in?", Bool(Int, List)>([](int n, L l) { return contains(l, n); }, weight{2}),
+      rule<"not", Bool(Bool)>(std::logical_not<bool>{}, weight{0.5}),
+      rule<"and", Bool(Bool, Bool)>(std::logical_and<bool>{}, weight{0.25}),
+      rule<"or", Bool(Bool, Bool)>(std::logical_or<bool>{}, weight{0.25}));
+};
+
+/// Adds the rules that take a lambda. Those that end in `i` give it a place and then the item
+/// there.
+struct Language : FirstOrder {
+  static constexpr auto rules = extend<FirstOrder>(
+      variable<Int, "x">(weight{45}),
+      rule<"map", List(bind<Int, Int>, List)>(
+          [](auto f, L l) { return tabulate(l.size(), [&](int i) { return f(l.at(i)); }); },
+          weight{2.5}),
+      rule<"mapi", List(bind<Int, Int, Int>, List)>(
+          [](auto f, L l) { return tabulate(l.size(), [&](int i) { return f(i, l.at(i)); }); },
+          weight{1.25}),
+      rule<"filter", List(bind<Int, Bool>, List)>(
+          [](auto f, L l) {
+            return tabulate(l.size(), [&](int i) { return f(l.at(i)) ? l.at(i) : -1; });
+          },
+          weight{2.5}),
+      rule<"filteri", List(bind<Int, Int, Bool>, List)>(
+          [](auto f, L l) {
+            return tabulate(l.size(), [&](int i) { return f(i, l.at(i)) ? l.at(i) : -1; });
+          },
+          weight{1.25}),
+      rule<"flat-map", List(bind<Int, List>, List)>(
+          [](auto f, L l) {
+            return std::accumulate(l.begin(), l.end(), Items(),
+                                   [&](L all, int n) { return all + f(n); });
+          },
+          weight{1.25}),
+      rule<"fold", List(bind<List, Int, List>, List, List)>(
+          [](auto f, L first, L l) { return std::accumulate(l.begin(), l.end(), first, f); },
+          weight{0.6}),
+      rule<"count", Int(bind<Int, Bool>, List)>(
+          [](auto f, L l) { return static_cast<int>(std::count_if(l.begin(), l.end(), f)); },
+          weight{0.6}));
+};
+
+/// Scores a predicted list, in nats but not normalised. The data have no noise, so any miss is
+/// costly. Each edit that it needs costs more, which lets the search climb.
+struct EditCost {
+  double operator()(const Items& observed, const Items& predicted) const {
+    if (observed == predicted) return 0;
+    return -12 - 6 * static_cast<double>(levenshtein(predicted, observed));
+  }
+  /// Lets the likelihood stop at the first pair that makes a program hopeless.
+  static double upper_bound() { return 0; }
+};
+
+}  // namespace lists
