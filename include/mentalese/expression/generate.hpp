@@ -54,6 +54,13 @@ class Generator {
   /// Uses the weights that the rules were declared with.
   Generator(const RuleTable& table) : Generator(Pcfg(table)) {}
 
+  // Every prior and proposal holds one, so these are compiled once and not at each copy.
+  Generator(const Generator& other);
+  Generator(Generator&& other) noexcept;
+  Generator& operator=(const Generator& other);
+  Generator& operator=(Generator&& other) noexcept;
+  ~Generator();
+
   /// The grammar and its probabilities.
   [[nodiscard]] const Pcfg& pcfg() const { return pcfg_; }
 

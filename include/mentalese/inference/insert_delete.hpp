@@ -1,12 +1,8 @@
 #pragma once
 
-#include <algorithm>
-#include <cmath>
 #include <cstddef>
-#include <cstdint>
 #include <optional>
 #include <span>
-#include <utility>
 #include <vector>
 
 #include <mentalese/expression/expression.hpp>
@@ -25,43 +21,14 @@ class InsertDelete {
   using hypothesis_type = Expression;
 
   /// Takes what `Regenerate` takes. In a mixture the two need the same size cap.
-  explicit InsertDelete(Pcfg pcfg, std::size_t size_cap = default_size_cap)
-      : generator_(std::move(pcfg)),
-        parents_(table().nonterminals.size()),
-        slots_(table().rules.size()) {
-    check_size_cap(size_cap);
-    buffer_.resize(size_cap);
-    for (std::size_t id = 0; id < slots_.size(); ++id) {
-      const RuleInfo& rule = table().rules[id];
-      for (std::size_t slot = 0; slot < rule.arity; ++slot) {
-        if (rule.children()[slot].nonterminal == rule.nonterminal) slots_[id].push_back(slot);
-      }
-      if (!slots_[id].empty()) parents_[rule.nonterminal].push_back(static_cast<RuleId>(id));
-    }
-  }
+  explicit InsertDelete(Pcfg pcfg, std::size_t size_cap = default_size_cap);
 
   /// A whole expression within the cap.
   Expression draw(Random& random) const { return generator_(random, buffer_.size()); }
 
   /// Proposes, as `Proposal` describes.
   std::optional<double> operator()(const Expression& current, Expression& candidate,
-                                   Random& random) {
-    check_grammar(current, table());
-    if (current.size() > buffer_.size()) [[unlikely]] {
-      throw Error("an expression of ", current.size(),
-                  " nodes is over the insert/delete size cap of ", buffer_.size());
-    }
-    const std::size_t position = random.below(current.size());
-    const Subtree old = current.subtree(position);
-    const auto room = std::span(buffer_).first(buffer_.size() - current.size() + old.size());
-    const std::optional<Move> move =
-        random.flip() ? wrap(old, room, random) : unwrap(current, position, room, random);
-    if (!move) return std::nullopt;
-    candidate.reserve(buffer_.size());
-    candidate.assign_replacing(current, position, move->nodes);
-    return move->log_ratio +
-           std::log(static_cast<double>(current.size()) / static_cast<double>(candidate.size()));
-  }
+                                   Random& random);
 
  private:
   // Each insertion is paired with the one deletion, at the same position and slot, that undoes it.
@@ -73,69 +40,16 @@ class InsertDelete {
 
   [[nodiscard]] const RuleTable& table() const { return generator_.pcfg().table(); }
 
-  std::optional<Move> wrap(Subtree old, std::span<Node> room, Random& random) const {
-    const Scope scope = old.front().scope;
-    const std::vector<RuleId>& parents = parents_[table().rules[old.front().rule].nonterminal];
-    const double total = detail::total_probability(generator_.pcfg(), parents, scope);
-    if (total == 0 || room.size() == old.size()) return std::nullopt;
-    const RuleId parent = detail::draw_rule(generator_.pcfg(), parents, scope, total, random);
-    const std::size_t slot = slots_[parent][random.below(slots_[parent].size())];
-    const auto children = table().rules[parent].children();
-    std::size_t size = 1;
-    for (std::size_t i = 0; i < children.size(); ++i) {
-      const Scope inner = scope + children[i].binds;
-      const Subtree child =
-          i == slot ? transplant(old, inner, room.subspan(size))
-                    : generator_.grow(children[i].nonterminal, inner, room.subspan(size), random);
-      if (child.empty()) return std::nullopt;
-      size += child.size();
-    }
-    room[0] = {parent, static_cast<std::uint16_t>(size), scope, 0};
-    return Move{room.first(size), -log_wrapping(room.first(size), slot)};
-  }
+  std::optional<Move> wrap(Subtree old, std::span<Node> room, Random& random) const;
 
   std::optional<Move> unwrap(const Expression& current, std::size_t position, std::span<Node> room,
-                             Random& random) const {
-    const std::vector<std::size_t>& slots = slots_[current[position].rule];
-    if (slots.empty()) return std::nullopt;
-    const std::size_t slot = slots[random.below(slots.size())];
-    const Subtree kept =
-        transplant(current.subtree(current.child(position, slot)), current[position].scope, room);
-    if (kept.empty()) return std::nullopt;
-    return Move{kept, log_wrapping(current.subtree(position), slot)};
-  }
+                             Random& random) const;
 
   // The log probability of drawing this parent, and its children other than the one at `slot`.
-  [[nodiscard]] double log_wrapping(Subtree nodes, std::size_t slot) const {
-    const Node& parent = nodes.front();
-    const std::vector<RuleId>& parents = parents_[table().rules[parent.rule].nonterminal];
-    std::size_t start = 1;
-    for (; slot > 0; --slot) start += nodes[start].size;
-    return generator_.log_probability(nodes.first(start)) +
-           generator_.log_probability(nodes.subspan(start + nodes[start].size)) -
-           std::log(detail::total_probability(generator_.pcfg(), parents, parent.scope));
-  }
+  [[nodiscard]] double log_wrapping(Subtree nodes, std::size_t slot) const;
 
-  // Copies a subtree into a scope that has one more or one fewer innermost variable, or the same
-  // ones. The result is empty if it does not fit, or uses the variable that is gone.
-  [[nodiscard]] Subtree transplant(Subtree nodes, Scope to, std::span<Node> room) const {
-    if (nodes.size() > room.size()) return {};
-    const Scope from = nodes.front().scope;
-    for (std::size_t i = 0; i < nodes.size(); ++i) {
-      Node& node = room[i] = nodes[i];
-      if (from == to) continue;
-      node.scope = node.scope - from + to;
-      if (node.scope.overflows()) return {};
-      if (table().rules[node.rule].kind != RuleKind::variable) continue;
-      const std::size_t type = table().variable_type(node.rule);
-      if (node.payload >= from.count(type)) {
-        node.payload = node.payload - from.count(type) + to.count(type);  // bound in the subtree
-      } else if (node.payload >= to.count(type)) {
-        return {};
-      }
-    }
-    return room.first(nodes.size());
-  }
+  // The result is empty if it does not fit, or uses a variable that is gone.
+  [[nodiscard]] Subtree transplant(Subtree nodes, Scope to, std::span<Node> room) const;
 
   Generator generator_;
   std::vector<std::vector<RuleId>> parents_;     // by nonterminal
@@ -144,3 +58,7 @@ class InsertDelete {
 };
 
 }  // namespace mentalese
+
+#ifndef MENTALESE_PREBUILT
+#include <mentalese/inference/impl/insert_delete.hpp>
+#endif

@@ -75,23 +75,7 @@ class TopN {
   [[nodiscard]] std::size_t size() const { return heap_.size(); }
 
   /// Those kept, best first.
-  [[nodiscard]] std::vector<Ranked<Hypothesis>> ranked() const {
-    std::vector<const Entry*> order;
-    for (const auto& entry : heap_) order.push_back(entry.get());
-    std::sort(order.begin(), order.end(), Better{});
-    std::vector<Ranked<Hypothesis>> result;
-    std::vector<double> log_odds;
-    for (const Entry* entry : order) {
-      result.push_back(entry->kept);
-      log_odds.push_back(log_ratio(entry->kept.log_prior, entry->kept.log_likelihood,
-                                   result.front().log_prior, result.front().log_likelihood));
-    }
-    const double total = log_sum_exp(log_odds);
-    for (std::size_t i = 0; i < result.size(); ++i) {
-      result[i].posterior = std::exp(log_odds[i] - total);
-    }
-    return result;
-  }
+  [[nodiscard]] std::vector<Ranked<Hypothesis>> ranked() const;
 
  private:
   struct Entry {
@@ -133,7 +117,36 @@ class TopN {
   [[nodiscard]] bool full() const { return heap_.size() == capacity_; }
 
   // The worst entry's storage is reused, so that a long run stops allocating.
-  Entry* insert(const Scored<Hypothesis>& scored, std::size_t hash) {
+  Entry* insert(const Scored<Hypothesis>& scored, std::size_t hash);
+
+  std::size_t capacity_;
+  std::vector<std::unique_ptr<Entry>> heap_;  // worst first
+  tsl::robin_set<Key, KeyHash> index_;
+  Entry* latest_ = nullptr;
+  std::size_t arrivals_ = 0;
+};
+
+template <Hashable Hypothesis>
+std::vector<Ranked<Hypothesis>> TopN<Hypothesis>::ranked() const {
+    std::vector<const Entry*> order;
+    for (const auto& entry : heap_) order.push_back(entry.get());
+    std::sort(order.begin(), order.end(), Better{});
+    std::vector<Ranked<Hypothesis>> result;
+    std::vector<double> log_odds;
+    for (const Entry* entry : order) {
+      result.push_back(entry->kept);
+      log_odds.push_back(log_ratio(entry->kept.log_prior, entry->kept.log_likelihood,
+                                   result.front().log_prior, result.front().log_likelihood));
+    }
+    const double total = log_sum_exp(log_odds);
+    for (std::size_t i = 0; i < result.size(); ++i) {
+      result[i].posterior = std::exp(log_odds[i] - total);
+    }
+    return result;
+  }
+
+template <Hashable Hypothesis>
+auto TopN<Hypothesis>::insert(const Scored<Hypothesis>& scored, std::size_t hash) -> Entry* {
     if (full()) {
       std::pop_heap(heap_.begin(), heap_.end(), Better{});
       index_.erase({heap_.back()->hash, &heap_.back()->kept.hypothesis, nullptr});
@@ -150,11 +163,8 @@ class TopN {
     return entry;
   }
 
-  std::size_t capacity_;
-  std::vector<std::unique_ptr<Entry>> heap_;  // worst first
-  tsl::robin_set<Key, KeyHash> index_;
-  Entry* latest_ = nullptr;
-  std::size_t arrivals_ = 0;
-};
+#ifdef MENTALESE_PREBUILT
+extern template class TopN<Expression>;
+#endif
 
 }  // namespace mentalese

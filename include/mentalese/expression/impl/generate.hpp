@@ -27,6 +27,12 @@ MENTALESE_INLINE Generator::Generator(Pcfg pcfg) : pcfg_(std::move(pcfg)) {
     log_count_[k] = std::log(static_cast<double>(k));
 }
 
+MENTALESE_INLINE Generator::Generator(const Generator& other) = default;
+MENTALESE_INLINE Generator::Generator(Generator&& other) noexcept = default;
+MENTALESE_INLINE Generator& Generator::operator=(const Generator& other) = default;
+MENTALESE_INLINE Generator& Generator::operator=(Generator&& other) noexcept = default;
+MENTALESE_INLINE Generator::~Generator() = default;
+
 MENTALESE_INLINE Expression Generator::operator()(Random& random, std::size_t size_cap) const {
   check_size_cap(size_cap);
   const RuleTable& table = pcfg_.table();

@@ -12,6 +12,7 @@
 #include <vector>
 
 #include <mentalese/expression/generate.hpp>
+#include <mentalese/expression/transplant.hpp>
 #include <mentalese/grammar/growth.hpp>
 #include <mentalese/support/alias_table.hpp>
 
@@ -108,23 +109,14 @@ class SubtreeSource {
     };
     const Node* rebound = rebind ? any_node(nodes, random, is_free) : nullptr;
     const std::uint64_t salt = random();  // so that each use of a variable gets the same new one
-    for (std::size_t i = 0; i < nodes.size(); ++i) {
-      Node& node = room[i] = nodes[i];
-      node.scope = node.scope - root.scope + to;
-      if (node.scope.overflows()) return {};
-      if (!rules_[node.rule].is_variable) continue;
-      const std::size_t had = root.scope.count(rules_[node.rule].type);
-      const std::size_t has = to.count(rules_[node.rule].type);
-      if (node.payload >= had) {
-        node.payload += has - had;  // it is bound inside the subtree
-      } else if (node.payload >= has || (rebound != nullptr && node.rule == rebound->rule &&
-                                         node.payload == rebound->payload)) {
-        if (has == 0) return {};
-        const std::size_t first = has > had ? had : 0;
-        node.payload = first + pick(mix(salt, node.payload), has - first).index;
-      }
-    }
-    return room.first(nodes.size());
+    const auto depth = [&](const Node& node, std::size_t had, std::size_t has) -> std::uint64_t {
+      const bool is_chosen =
+          rebound != nullptr && node.rule == rebound->rule && node.payload == rebound->payload;
+      if (has == 0 || (node.payload < has && !is_chosen)) return node.payload;
+      const std::size_t first = has > had ? had : 0;
+      return first + pick(mix(salt, node.payload), has - first).index;
+    };
+    return detail::transplant(table(), nodes, to, room, depth);
   }
 
  private:
