@@ -128,40 +128,40 @@ class TopN {
 
 template <Hashable Hypothesis>
 std::vector<Ranked<Hypothesis>> TopN<Hypothesis>::ranked() const {
-    std::vector<const Entry*> order;
-    for (const auto& entry : heap_) order.push_back(entry.get());
-    std::sort(order.begin(), order.end(), Better{});
-    std::vector<Ranked<Hypothesis>> result;
-    std::vector<double> log_odds;
-    for (const Entry* entry : order) {
-      result.push_back(entry->kept);
-      log_odds.push_back(log_ratio(entry->kept.log_prior, entry->kept.log_likelihood,
-                                   result.front().log_prior, result.front().log_likelihood));
-    }
-    const double total = log_sum_exp(log_odds);
-    for (std::size_t i = 0; i < result.size(); ++i) {
-      result[i].posterior = std::exp(log_odds[i] - total);
-    }
-    return result;
+  std::vector<const Entry*> order;
+  for (const auto& entry : heap_) order.push_back(entry.get());
+  std::sort(order.begin(), order.end(), Better{});
+  std::vector<Ranked<Hypothesis>> result;
+  std::vector<double> log_odds;
+  for (const Entry* entry : order) {
+    result.push_back(entry->kept);
+    log_odds.push_back(log_ratio(entry->kept.log_prior, entry->kept.log_likelihood,
+                                 result.front().log_prior, result.front().log_likelihood));
   }
+  const double total = log_sum_exp(log_odds);
+  for (std::size_t i = 0; i < result.size(); ++i) {
+    result[i].posterior = std::exp(log_odds[i] - total);
+  }
+  return result;
+}
 
 template <Hashable Hypothesis>
 auto TopN<Hypothesis>::insert(const Scored<Hypothesis>& scored, std::size_t hash) -> Entry* {
-    if (full()) {
-      std::pop_heap(heap_.begin(), heap_.end(), Better{});
-      index_.erase({heap_.back()->hash, &heap_.back()->kept.hypothesis, nullptr});
-    } else {
-      heap_.push_back(std::make_unique<Entry>());
-    }
-    Entry* entry = heap_.back().get();
-    static_cast<Scored<Hypothesis>&>(entry->kept) = scored;
-    entry->kept.visits = 0;
-    entry->hash = hash;
-    entry->arrival = arrivals_++;
-    index_.insert({hash, &entry->kept.hypothesis, entry});
-    std::push_heap(heap_.begin(), heap_.end(), Better{});
-    return entry;
+  if (full()) {
+    std::pop_heap(heap_.begin(), heap_.end(), Better{});
+    index_.erase({heap_.back()->hash, &heap_.back()->kept.hypothesis, nullptr});
+  } else {
+    heap_.push_back(std::make_unique<Entry>());
   }
+  Entry* entry = heap_.back().get();
+  static_cast<Scored<Hypothesis>&>(entry->kept) = scored;
+  entry->kept.visits = 0;
+  entry->hash = hash;
+  entry->arrival = arrivals_++;
+  index_.insert({hash, &entry->kept.hypothesis, entry});
+  std::push_heap(heap_.begin(), heap_.end(), Better{});
+  return entry;
+}
 
 #ifdef MENTALESE_PREBUILT
 extern template class TopN<Expression>;
