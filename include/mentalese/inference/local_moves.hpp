@@ -36,6 +36,34 @@ inline double total_probability(const Pcfg& pcfg, const std::vector<RuleId>& rul
   return total;
 }
 
+// For each rule, those that can take its place over the same children: itself too, unless it is
+// off.
+inline std::vector<std::vector<RuleId>> alike_rules(const Pcfg& pcfg) {
+  const auto rules = pcfg.table().rules;
+  std::vector<std::vector<RuleId>> alike(rules.size());
+  for (std::size_t id = 0; id < rules.size(); ++id) {
+    for (RuleId other = 0; other < pcfg.table().rule_count(); ++other) {
+      if (rules[other].nonterminal == rules[id].nonterminal && pcfg.probability(other) > 0 &&
+          std::ranges::equal(rules[other].children(), rules[id].children())) {
+        alike[id].push_back(other);
+      }
+    }
+  }
+  return alike;
+}
+
+// A node with another rule, and a fresh constant or variable if that has one.
+inline Node with_rule(const RuleTable& table, Node node, RuleId id, Random& random) {
+  node.rule = id;
+  node.payload = 0;
+  const RuleInfo& rule = table.rules[id];
+  if (rule.kind == RuleKind::constant) node.set_number(rule.constant.sample(random));
+  if (rule.kind == RuleKind::variable) {
+    node.payload = random.below(node.scope.count(table.variable_type(id)));
+  }
+  return node;
+}
+
 }  // namespace detail
 
 /// Moves one constant by the `nudge` of its distribution.
@@ -123,18 +151,8 @@ class ReplaceRule {
   using hypothesis_type = Expression;
 
   /// Draws from `pcfg`, or from a rule table's declared weights. They need not be the prior's.
-  explicit ReplaceRule(Pcfg pcfg) : generator_(std::move(pcfg)) {
-    const auto rules = generator_.pcfg().table().rules;
-    for (const RuleInfo& rule : rules) {
-      std::vector<RuleId>& alike = alike_.emplace_back();
-      for (std::size_t other = 0; other < rules.size(); ++other) {
-        if (rules[other].nonterminal == rule.nonterminal &&
-            std::ranges::equal(rules[other].children(), rule.children())) {
-          alike.push_back(static_cast<RuleId>(other));
-        }
-      }
-    }
-  }
+  explicit ReplaceRule(Pcfg pcfg)
+      : generator_(std::move(pcfg)), alike_(detail::alike_rules(generator_.pcfg())) {}
 
   /// Proposes, as `Proposal` describes.
   std::optional<double> operator()(const Expression& current, Expression& candidate,
@@ -156,14 +174,8 @@ class ReplaceRule {
     const std::vector<RuleId>& alike = alike_[node.rule];
     const double total = detail::total_probability(pcfg, alike, node.scope);
     if (total == 0) return node;
-    node.rule = detail::draw_rule(pcfg, alike, node.scope, total, random);
-    node.payload = 0;
-    const RuleInfo& rule = pcfg.table().rules[node.rule];
-    if (rule.kind == RuleKind::constant) node.set_number(rule.constant.sample(random));
-    if (rule.kind == RuleKind::variable) {
-      node.payload = random.below(node.scope.count(pcfg.table().variable_type(node.rule)));
-    }
-    return node;
+    const RuleId rule = detail::draw_rule(pcfg, alike, node.scope, total, random);
+    return detail::with_rule(pcfg.table(), node, rule, random);
   }
 
   Generator generator_;

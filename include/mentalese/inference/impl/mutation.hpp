@@ -11,24 +11,19 @@
 #include <vector>
 
 #include <mentalese/inference/impl/subtree_source.hpp>
-#include <mentalese/support/log_space.hpp>
+#include <mentalese/inference/local_moves.hpp>
 
 namespace mentalese::detail {
 
 class Mutation {
  public:
   Mutation(const Pcfg& grammar, std::size_t size_cap)
-      : source_(grammar), buffer_(size_cap), second_buffer_(size_cap) {
-    for (const RuleInfo& rule : table().rules) {
-      std::vector<RuleId>& alike = alike_.emplace_back();
-      for (RuleId id = 0; id < table().rule_count(); ++id) {
-        const RuleInfo& other = table().rules[id];
-        if (other.nonterminal == rule.nonterminal && grammar.probability(id) > 0 &&
-            std::ranges::equal(other.children(), rule.children()) &&
-            (&other != &rule || has_payload(rule))) {
-          alike.push_back(id);
-        }
-      }
+      : source_(grammar),
+        alike_(alike_rules(grammar)),
+        buffer_(size_cap),
+        second_buffer_(size_cap) {
+    for (RuleId id = 0; id < table().rule_count(); ++id) {
+      if (!has_payload(table().rules[id])) std::erase(alike_[id], id);
     }
     const bool can_nudge = std::ranges::any_of(
         table().rules, [](const RuleInfo& rule) { return rule.constant.nudge != nullptr; });
@@ -132,14 +127,9 @@ class Mutation {
                                 [&](const Node& each) { return !alike_[each.rule].empty(); });
     if (node == nullptr) return false;
     const RuleId id = any_alike(node->rule, t.random);
-    const RuleInfo& rule = table().rules[id];
     if (source_.generator().pcfg().probability(id, node->scope.occupancy()) == 0) return false;
     std::ranges::copy(subtree_at(*node), buffer_.begin());
-    Node& root = buffer_.front() = {id, node->size, node->scope, 0};
-    if (rule.kind == RuleKind::constant) root.set_number(rule.constant.sample(t.random));
-    if (rule.kind == RuleKind::variable) {
-      root.payload = t.random.below(root.scope.count(table().variable_type(id)));
-    }
+    const Node& root = buffer_.front() = with_rule(table(), *node, id, t.random);
     return replace(t, *node, subtree_at(root));
   }
 
@@ -172,17 +162,7 @@ class Mutation {
   }
 
   // A constant takes a step.
-  bool nudge(const Try& t) {
-    const Node* node = any_node(t.parent.nodes(), t.random, [&](const Node& each) {
-      return table().rules[each.rule].constant.nudge != nullptr;
-    });
-    if (node == nullptr) return false;
-    const ConstantInfo& distribution = table().rules[node->rule].constant;
-    Node moved = *node;
-    moved.set_number(distribution.nudge(moved.number(), t.random));
-    return distribution.log_probability(moved.number()) > impossible &&
-           replace(t, *node, {&moved, 1});
-  }
+  bool nudge(const Try& t) { return nudge_(t.parent, t.child, t.random).has_value(); }
 
   RuleId any_alike(RuleId rule, Random& random) const {
     return alike_[rule][random.below(alike_[rule].size())];
@@ -194,6 +174,7 @@ class Mutation {
   std::vector<Node> buffer_;
   std::vector<Node> second_buffer_;
   Expression halfway_;
+  NudgeConstant nudge_;
 };
 
 }  // namespace mentalese::detail
