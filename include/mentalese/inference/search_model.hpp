@@ -8,6 +8,7 @@
 #include <memory>
 #include <type_traits>
 #include <utility>
+#include <vector>
 
 #include <mentalese/expression/lexicon.hpp>
 #include <mentalese/model/score.hpp>
@@ -34,7 +35,7 @@ class SearchModel {
   struct Scores {
     double prior = impossible;
     std::array<double, 2> likelihood{impossible, 0};  // the second is 0 unless it splits
-    bool is_bound = false;  // whether the likelihood may have stopped at a bound
+    bool is_bound = false;  // whether scoring gave up, since it was of no use
 
     [[nodiscard]] double log_likelihood() const { return likelihood[0] + likelihood[1]; }
     [[nodiscard]] double log_posterior() const { return prior + log_likelihood(); }
@@ -62,7 +63,11 @@ class SearchModel {
   [[nodiscard]] virtual bool has_behaviour() const = 0;
   [[nodiscard]] virtual bool takes_cutoff() const = 0;
   virtual Scores scores(const Lexicon& lexicon, Floors floors) = 0;
+  virtual double log_prior(const Lexicon& lexicon) = 0;
   virtual double log_likelihood(const Lexicon& lexicon) = 0;
+  [[nodiscard]] virtual bool has_residuals() const = 0;
+  virtual void residuals(const Lexicon& lexicon, std::vector<double>& errors) = 0;
+  virtual double of_squares(double sum) = 0;
   virtual std::uint64_t behaviour(const Lexicon& lexicon) = 0;
 };
 
@@ -84,7 +89,7 @@ class SearchModelOf final : public SearchModel {
   }
 
   Scores scores(const Lexicon& lexicon, [[maybe_unused]] Floors floors) override {
-    Scores result{static_cast<double>(prior_(hypothesis(lexicon)))};
+    Scores result{log_prior(lexicon)};
     if (result.prior == impossible) return result;
     if constexpr (SplitLikelihood<L, H>) {
       result.likelihood = likelihood_.split(hypothesis(lexicon));
@@ -98,8 +103,24 @@ class SearchModelOf final : public SearchModel {
     return result;
   }
 
+  double log_prior(const Lexicon& lexicon) override {
+    return static_cast<double>(prior_(hypothesis(lexicon)));
+  }
+
   double log_likelihood(const Lexicon& lexicon) override {
     return static_cast<double>(likelihood_(hypothesis(lexicon)));
+  }
+
+  [[nodiscard]] bool has_residuals() const override { return LeastSquaresLikelihood<L, H>; }
+
+  void residuals([[maybe_unused]] const Lexicon& lexicon,
+                 [[maybe_unused]] std::vector<double>& errors) override {
+    if constexpr (LeastSquaresLikelihood<L, H>) likelihood_.residuals(hypothesis(lexicon), errors);
+  }
+
+  double of_squares([[maybe_unused]] double sum) override {
+    if constexpr (LeastSquaresLikelihood<L, H>) return likelihood_.of_squares(sum);
+    return impossible;
   }
 
   std::uint64_t behaviour([[maybe_unused]] const Lexicon& lexicon) override {

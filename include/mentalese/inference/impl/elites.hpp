@@ -11,6 +11,7 @@
 #include <vector>
 
 #include <mentalese/expression/lexicon.hpp>
+#include <mentalese/inference/impl/shape.hpp>
 #include <mentalese/support/log_space.hpp>
 #include <mentalese/support/random.hpp>
 
@@ -28,6 +29,9 @@ inline bool is_tie(double a, double b) { return std::abs(a - b) <= 1e-12 * (1 + 
 template <class Entry>
 class Elites {
  public:
+  // With fitted constants, scores that are merely close tie.
+  explicit Elites(bool is_fitted) : is_fitted_(is_fitted) {}
+
   // One that ties with an elite takes its place. So a shelf holds different ideas and not one idea
   // in many spellings, and each idea drifts through its spellings.
   void offer(const Entry& entry, std::size_t size, double score) {
@@ -36,10 +40,10 @@ class Elites {
     smallest_ = std::min(smallest_, index);
     auto& [ranks, entries] = shelves_[index];
     auto place = ranks.end();
-    while (place != ranks.begin() && place[-1].score < score && !is_tie(place[-1].score, score)) {
+    while (place != ranks.begin() && place[-1].score < score && !ties(place[-1].score, score)) {
       --place;
     }
-    if (place != ranks.begin() && is_tie(place[-1].score, score)) {
+    if (place != ranks.begin() && ties(place[-1].score, score)) {
       entries[place[-1].slot] = entry;
     } else if (ranks.size() < per_size) {
       ranks.insert(place, {score, entries.size()});
@@ -55,7 +59,9 @@ class Elites {
   [[nodiscard]] double floor(std::size_t size) const {
     const std::size_t index = shelf_of(size);
     const bool is_full = index < shelves_.size() && shelves_[index].ranks.size() == per_size;
-    return is_full ? shelves_[index].ranks.back().score : impossible;
+    if (!is_full) return impossible;
+    const double last = shelves_[index].ranks.back().score;
+    return is_fitted_ ? last - slack_of(last) : last;
   }
 
   // An elite of at most `max_size`, the better the likelier, or null if it finds none. The first
@@ -78,6 +84,10 @@ class Elites {
  private:
   static constexpr std::size_t per_size = 6;
 
+  [[nodiscard]] bool ties(double held, double score) const {
+    return is_fitted_ ? std::abs(held - score) <= slack_of(held) : is_tie(held, score);
+  }
+
   // Large sizes share a shelf, so that memory stays small.
   static std::size_t shelf_of(std::size_t size) {
     const auto shift = static_cast<std::size_t>(std::bit_width(size / 64));
@@ -94,6 +104,7 @@ class Elites {
     std::vector<Entry> entries;
   };
 
+  bool is_fitted_;
   std::vector<Shelf> shelves_;
   std::size_t smallest_ = std::numeric_limits<std::size_t>::max();
 };

@@ -8,9 +8,13 @@
 #include <chrono>
 #include <cmath>
 #include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <iterator>
 #include <limits>
 #include <map>
 #include <mutex>
+#include <set>
 #include <string_view>
 #include <utility>
 #include <vector>
@@ -27,16 +31,33 @@ namespace mentalese::detail {
 
 // What some runs found.
 struct Findings {
-  Findings(std::size_t top_count, std::size_t class_count) : top(top_count), classes(class_count) {}
+  Findings(std::size_t top_count, std::size_t class_count)
+      : capacity(top_count), top(top_count), classes(class_count) {}
+
+  // Of the hypotheses of one shape, only the best stays.
+  void add(const TopN<Lexicon>& others) {
+    std::vector<Ranked<Lexicon>> all = others.ranked();
+    if (std::ranges::any_of(all,
+                            [](const auto& one) { return shape_of(one.hypothesis).has_value(); })) {
+      std::ranges::move(std::exchange(top, TopN<Lexicon>(capacity)).ranked(),
+                        std::back_inserter(all));
+      std::ranges::stable_sort(all, std::greater{}, &Scored<Lexicon>::log_posterior);
+    }
+    std::set<std::uint64_t> shapes;
+    for (const auto& one : all) {
+      const auto shape = shape_of(one.hypothesis);
+      if (!shape || shapes.insert(*shape).second) top.add(one, 0);
+    }
+  }
 
   void add(const SearchRun& run) {
-    for (const auto& one : run.top().ranked()) top.add(one, 0);
+    add(run.top());
     steps += run.steps();
     not_a_number += run.not_a_number();
   }
 
   void add(const Findings& other) {
-    for (const auto& one : other.top.ranked()) top.add(one, 0);
+    add(other.top);
     classes.add(other.classes);
     for (const auto& [score, count] : other.verdicts) verdicts[score] += count;
     while (verdicts.size() > max_verdicts) verdicts.erase(verdicts.begin());
@@ -47,6 +68,7 @@ struct Findings {
 
   static constexpr std::size_t max_verdicts = 1000;
 
+  std::size_t capacity;
   TopN<Lexicon> top;
   ClassTally classes;
   std::map<double, std::size_t> verdicts;  // the number of runs that ended at each score
@@ -66,8 +88,7 @@ class Search {
         options_(options),
         grammar_(space.grammar),
         words_(space.words),
-        mutation_(space.grammar, options.size_cap),
-        tolerance_(has_real_constants(space.grammar.table()) ? real_tolerance : 0) {}
+        mutation_(space.grammar, options.size_cap) {}
 
   SearchResult<Lexicon> operator()() {
     const std::size_t sixth = budget_.steps / 6;
@@ -87,12 +108,14 @@ class Search {
   // The steps without progress that end the shortest runs, and that give a run a say.
   static constexpr std::size_t patience = 30'000;
   static constexpr std::size_t least_stagnation = 10'000;
-  static constexpr double real_tolerance = 0.5;  // in nats: no two runs find the very same reals
 
-  static bool has_real_constants(const RuleTable& table) {
-    return std::ranges::any_of(table.rules, [](const RuleInfo& rule) {
-      return rule.kind == RuleKind::constant && !rule.constant.is_integer;
-    });
+  static bool has_real_constants(const Pcfg& grammar) {
+    for (RuleId id = 0; id < grammar.table().rule_count(); ++id) {
+      const RuleInfo& rule = grammar.table().rules[id];
+      const bool is_real = rule.kind == RuleKind::constant && !rule.constant.is_integer;
+      if (is_real && grammar.probability(id) > 0) return true;
+    }
+    return false;
   }
 
   // Luby's sequence 1, 1, 2, 1, 1, 2, 4, ..., which is near the best for any unknown problem.
@@ -121,7 +144,7 @@ class Search {
   // Evolution overlooks a good hypothesis whose neighbours are all poor. This finds the small ones.
   void enumerate(std::size_t steps, double seconds) {
     const auto model = model_.copy();
-    SearchRun run({*model, mutation_, found_.classes}, {1, kept(), 1, tolerance_}, Random(0));
+    SearchRun run({*model, mutation_, found_.classes}, {1, kept(), 1, has_reals_}, Random(0));
     Enumeration all = enumerate_by_size(grammar_, options_.size_cap);
     auto next = all.begin();
     for (; next != Enumeration::end() && run.steps() < steps && !is_over(seconds); ++next) {
@@ -174,7 +197,7 @@ class Search {
     };
     for (std::size_t index = 1; goes_on(found.steps); ++index) {
       const std::size_t ambition = luby(index);
-      SearchRun run({model, mutation, found.classes}, {words_, kept(), ambition, tolerance_},
+      SearchRun run({model, mutation, found.classes}, {words_, kept(), ambition, has_reals_},
                     Random(random()));
       run.favour(favourites_);
       const std::size_t length = std::min(3 * patience * ambition, steps - found.steps);
@@ -203,7 +226,7 @@ class Search {
         found_.classes.ranked()};
     const double best = result.best.front().log_posterior();
     for (const auto& [score, count] : found_.verdicts) {
-      if (score >= best - tolerance_ || is_tie(best, score)) result.agreeing += count;
+      if (score >= best - tolerance_of(has_reals_) || is_tie(best, score)) result.agreeing += count;
     }
     return result;
   }
@@ -216,7 +239,7 @@ class Search {
   const Pcfg& grammar_;
   std::size_t words_;
   Mutation mutation_;
-  double tolerance_;
+  bool has_reals_ = has_real_constants(grammar_);
   bool can_enumerate_ = words_ == 1 && !unlisted_constant(grammar_);
   Findings found_{kept(), top_};
   std::vector<Lexicon> favourites_;

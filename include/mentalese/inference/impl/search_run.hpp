@@ -12,11 +12,15 @@
 #include <vector>
 
 #include <mentalese/inference/impl/class_tally.hpp>
+#include <mentalese/inference/impl/constant_tuner.hpp>
 #include <mentalese/inference/impl/elites.hpp>
 #include <mentalese/inference/impl/mutation.hpp>
 #include <mentalese/inference/search_model.hpp>
 
 namespace mentalese::detail {
+
+// A gain in log posterior of no more than this is not progress: no two runs find the same reals.
+inline double tolerance_of(bool has_reals) { return has_reals ? 0.5 : 0; }
 
 class SearchRun {
  public:
@@ -31,7 +35,7 @@ class SearchRun {
     std::size_t words;
     std::size_t top;
     std::size_t ambition;  // from 1: the higher, the more steps go to large hypotheses
-    double tolerance;      // a gain in log posterior of no more than this is not progress
+    bool is_fitted;        // whether the grammar has real constants
   };
 
   SearchRun(Tools tools, Settings settings, Random random)
@@ -39,7 +43,7 @@ class SearchRun {
         settings_(settings),
         random_(random),
         top_(settings.top),
-        views_(tools.model.splits() ? 3 : 1) {
+        views_(tools.model.splits() ? 3 : 1, Elites<Individual>(settings.is_fitted)) {
     child_.lexicon.words.resize(settings.words);
   }
 
@@ -83,6 +87,7 @@ class SearchRun {
   static constexpr double polishing_best = 0.05;
   static constexpr double polishing_top = 0.07;
   static constexpr double moving_twice = 0.4;
+  static constexpr double refitting = 0.05;  // the share of the children whose shape is known
   static constexpr double stress = 5;
 
   struct Individual {
@@ -150,7 +155,7 @@ class SearchRun {
   const Individual& adopt(const Lexicon& lexicon) {
     child_.lexicon = lexicon;
     judge_child(nullptr);
-    if (child_.scores.is_bound) child_.scores = tools_.model.scores(lexicon, {});
+    if (child_.scores.is_bound) child_.scores = tools_.model.scores(child_.lexicon, {});
     return child_;
   }
 
@@ -161,13 +166,45 @@ class SearchRun {
     return {std::min(top_.floor(), of_classes), views_.front().floor(child_.size)};
   }
 
-  void judge_child(const Individual* parent) {
+  // Both of these score the child, and say whether it is new to this run.
+  bool score_child() {
     const std::uint64_t hash = std::hash<Lexicon>{}(child_.lexicon);
     Cached& slot = cache_[hash % cache_size];
     const bool is_new = slot.hash != hash;
-    child_.size = node_count(child_.lexicon);
     if (is_new) slot = {hash, tools_.model.scores(child_.lexicon, floors())};
     child_.scores = slot.scores;
+    return is_new;
+  }
+
+  // A shape is fitted when it is first met, when other values do better, and now and then in case
+  // they lead to a higher peak. The cache has its best so far.
+  bool fit_child(std::uint64_t shape) {
+    Cached& slot = cache_[shape % cache_size];
+    if (slot.hash != shape) {
+      slot = {shape, child_.scores = tuner_(child_.lexicon, floors(), random_)};
+      return true;
+    }
+    const double known = slot.scores.log_posterior();
+    const auto is_better = [&] {
+      const double score = child_.scores.log_posterior();
+      return !child_.scores.is_bound && score > impossible &&
+             (slot.scores.is_bound || !(score - slack_of(score) <= known));
+    };
+    const bool retries = random_.flip(refitting);
+    if (!retries) child_.scores = tools_.model.scores(child_.lexicon, floors());
+    if (retries || is_better()) child_.scores = tuner_(child_.lexicon, floors(), random_);
+    if (is_better()) {
+      slot.scores = child_.scores;
+      return true;
+    }
+    if (child_.scores.log_posterior() < known - slack_of(known)) child_.scores.is_bound = true;
+    return false;
+  }
+
+  void judge_child(const Individual* parent) {
+    child_.size = node_count(child_.lexicon);
+    const auto shape = settings_.is_fitted ? shape_of(child_.lexicon) : std::nullopt;
+    const bool is_new = shape ? fit_child(*shape) : score_child();
     if (child_.scores.is_bound) return;
     const double score = child_.scores.log_posterior();
     if (!std::isfinite(score)) {
@@ -181,13 +218,14 @@ class SearchRun {
     for (std::size_t view = 0; view < views_.size(); ++view) {
       const double own_fit = fit(child_.scores, view);
       // Growth that fits no better is padding, and there are endless ways to pad.
-      if (has_grown && own_fit <= fit(parent->scores, view)) continue;
+      const double slack = settings_.is_fitted ? slack_of(own_fit) : 0;
+      if (has_grown && own_fit - slack <= fit(parent->scores, view)) continue;
       views_[view].offer(child_, child_.size, Floors::prior_weight * child_.scores.prior + own_fit);
     }
   }
 
   void record_child(double score) {
-    if (score > progress_ + settings_.tolerance && !is_tie(score, progress_)) {
+    if (score > progress_ + tolerance_of(settings_.is_fitted) && !is_tie(score, progress_)) {
       progress_ = score;
       improved_at_ = steps_;
     }
@@ -206,6 +244,7 @@ class SearchRun {
   Tools tools_;
   Settings settings_;
   Random random_;
+  ConstantTuner tuner_{tools_.model};
   TopN<Lexicon> top_;
   std::vector<Elites<Individual>> views_;
   std::span<const Lexicon> given_;
