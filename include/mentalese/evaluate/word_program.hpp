@@ -63,18 +63,18 @@ class WordProgram {
     Workbench bench;
     bench.input = &input;
     auto primitives = std::make_from_tuple<Rules>(std::tuple_cat(std::tie(bench), services_));
-    double not_a_number = 0;
+    double nan_mass = 0;
     double least = 0;
     const auto record_shared = [&](Shared shared, double probability) {
       const Output& output = *static_cast<const Output*>(shared);
       if (std::equal_to<>()(output, output)) return least = record(output, probability);
-      not_a_number += probability;
+      nan_mass += probability;
       return least;
     };
     const LostMass lost = resume_runs(
         {rule_traits<G>, primitives, bench, &no_variables, lexicon_.words, word_, limits_.depth},
         limits, record_shared);
-    return {lost.failed + not_a_number, lost.cut_off};
+    return {lost.failed + nan_mass, lost.cut_off};
   }
 
  private:
