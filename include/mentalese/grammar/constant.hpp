@@ -29,7 +29,9 @@ struct Constant {
 };
 
 template <class N>
-concept Numeric = Nonterminal<N> && std::is_arithmetic_v<value_t<N>>;
+concept Numeric = Nonterminal<N> && std::is_trivially_copyable_v<value_t<N>> &&
+                  std::is_constructible_v < value_t<N>,
+double > ;
 
 template <class N>
 concept Discrete = Nonterminal<N> &&(std::is_integral_v<value_t<N>> || std::is_enum_v<value_t<N>>);
@@ -52,7 +54,8 @@ struct AwaitedTerminals {
 /// A number drawn from `distribution` and kept in the expression, where it prints as itself.
 /// It is an integer if the distribution's values are. It is kept as a `double`, which holds every
 /// integer up to 2^53: drawing one that it cannot hold exactly throws, as does drawing NaN. `Name`
-/// names the rule, and `N` is the nonterminal that has it.
+/// names the rule, and `N` is the nonterminal that has it. The values of `N` are numbers, or of a
+/// plain class that is made from one.
 template <FixedString Name, detail::Numeric N, ConstantDistribution Distribution>
 constexpr auto constant(Distribution distribution, weight weight = {}) {
   return detail::declare<Name, N(), RuleKind::constant>(
