@@ -8,6 +8,7 @@
 #include <benchmark/benchmark.h>
 
 #include <mentalese/hlot/exact.hpp>
+#include <mentalese/hlot/generative_model.hpp>
 #include <mentalese/hlot/search.hpp>
 
 namespace hlot_bench {
@@ -66,6 +67,24 @@ BENCHMARK(hlot_exact)
     ->ArgNames({"parts", "slots"})
     ->ArgsProduct({{5, 12, 26}, {3, 6}})
     ->Unit(benchmark::kMillisecond);
+
+// What the paths that know H-LOT's programs save over those that serve any grammar.
+void hlot_route(benchmark::State& state, bool general, bool exact) {
+  const hlot::Model model = mirror_model(state, exact ? 3 : 0);
+  const GenerativeModel open =
+      hlot::generative_model(model.alphabet(), model.length(), model.parameters());
+  const PosteriorSampling sampling{.budget = {.steps = 25'000}, .chains = 1};
+  const auto solve = [&](const auto&... problem) {
+    return (exact ? exact_posterior(problem...) : sampled_posterior(problem..., sampling))
+        .log_total();
+  };
+  for ([[maybe_unused]] auto _ : state)
+    benchmark::DoNotOptimize(general ? solve(open, model.exemplars()) : solve(model));
+}
+BENCHMARK_CAPTURE(hlot_route, own_exact, false, true)->Args({5, 4});
+BENCHMARK_CAPTURE(hlot_route, general_exact, true, true)->Args({5, 4});
+BENCHMARK_CAPTURE(hlot_route, own_sampled, false, false)->Args({26, 8});
+BENCHMARK_CAPTURE(hlot_route, general_sampled, true, false)->Args({26, 8});
 
 // With no exemplars, no program is ruled out. Two more slots make nine times as many.
 void hlot_prior(benchmark::State& state) {

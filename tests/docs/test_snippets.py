@@ -37,6 +37,14 @@ class Snippets(ProgramTest):
             self.assertTrue("\n".join(lines(block))
                             in "\n".join(lines(source)), f"{name}:\n{block}")
 
+    def test_the_second_paper_quotes_its_test(self):
+        source = (ROOT / "tests/hlot/primitive_test.cpp").read_text()
+        quoted = blocks(DOCS / "hlot.md", "cpp")
+        self.assertGreater(len(quoted), 3)
+        for block in quoted:
+            self.assertTrue("\n".join(lines(block))
+                            in "\n".join(lines(source)), block)
+
 
 if __name__ == "__main__":
     unittest.main()

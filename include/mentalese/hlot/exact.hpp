@@ -1,6 +1,7 @@
 #pragma once
 
-// The posterior by listing every program.
+// The posterior by listing every program. The general `exact_posterior` gives the same, but runs
+// them all; this passes over those whose slots cannot give the exemplars.
 
 #include <algorithm>
 #include <cmath>
@@ -144,16 +145,29 @@ class Listing {
 inline Posterior exact_posterior(const Model& model, const std::stop_token& stop = {}) {
   starting_hypothesis(model);  // for its account of exemplars that need more lets
   const detail::Listing listing(model);
-  const StrongSampling likelihood(model.exemplars(),
-                                  [](const Outputs& outputs) -> const Outputs& { return outputs; });
+  const StrongSampling one_way(model.exemplars(), [](const Outputs& outputs, const Object& seen) {
+    return outputs.log_probability(seen);
+  });
+  // Most programs fail, and this tells so without building their `either_way`.
+  const StrongSampling two_way(model.exemplars(), [](const Outputs& outputs, const Object& seen) {
+    return std::log((outputs.probability(seen) + outputs.probability(reversed(seen))) / 2);
+  });
+  ByTheta log_thetas{};
+  for (const Theta theta : all_thetas) {
+    log_thetas[index_of(theta)] = model.parameters().theta.log_probability(theta);
+  }
   Posterior posterior(model);
   Program empty;
   listing.extend(empty, [&](const Program& program) {
     const double log_prior = model.program_prior().log_probability(program);
-    for (const Theta theta : all_thetas) {
-      const double log_joint = log_prior + model.parameters().theta.log_probability(theta);
-      if (log_joint == impossible) continue;
-      posterior.add(program, theta, log_joint + likelihood(model.outputs(program, theta)));
+    for (const bool seen : {false, true}) {
+      const Outputs outputs = model.outputs(program, {false, seen});
+      for (const Theta theta : {Theta{false, seen}, Theta{true, seen}}) {
+        const double log_joint = log_prior + log_thetas[index_of(theta)];
+        if (log_joint == impossible) continue;
+        const double score = theta.orient ? two_way(outputs) : one_way(outputs);
+        if (score > impossible) posterior.add(program, theta, outputs, log_joint + score);
+      }
     }
     return !stop.stop_requested() || posterior.log_total() == impossible;
   });

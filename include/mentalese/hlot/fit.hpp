@@ -4,14 +4,17 @@
 // the GCM exceeds 1, and H-LOT is exactly 1 on an exemplar, so that one "no" would rule it out.
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <cstddef>
+#include <functional>
+#include <map>
 #include <span>
 #include <utility>
 #include <vector>
 
+#include <mentalese/fitting/arithmetic.hpp>
 #include <mentalese/fitting/optimise.hpp>
+#include <mentalese/fitting/parameter_posterior.hpp>
 #include <mentalese/hlot/condition.hpp>
 #include <mentalese/hlot/gcm.hpp>
 #include <mentalese/hlot/posterior.hpp>
@@ -20,9 +23,9 @@
 namespace mentalese::hlot {
 
 /// A fitted parameter.
-template <class Parameter>
+template <class Value>
 struct Fit {
-  Parameter value{};
+  Value value{};
   /// The root mean squared gap between prediction and share of yes, with items weighted by their
   /// number of responses.
   double rms_error = 0;
@@ -53,50 +56,27 @@ inline std::vector<Target> targets_of(std::span<const Condition> conditions) {
   return targets;
 }
 
-// `predict(target, x, slope)` gives a prediction and its gradient. Of equal fits the first is kept.
-template <class Predict>
-Fit<std::vector<double>> least_squares(const std::vector<Target>& targets, const Predict& predict,
-                                       const std::vector<std::vector<double>>& starts) {
-  constexpr double scale = 1e4;  // keeps a small error well above the optimiser's tolerance
-  const Objective objective = [&](std::span<const double> x, std::span<double> gradient) {
-    std::fill(gradient.begin(), gradient.end(), 0);
-    double value = 0;
-    for (std::size_t i = 0; i < targets.size(); ++i) {
-      std::array<double, 2> slope{};
-      const double gap = predict(i, x, slope) - targets[i].share;
-      value -= scale * targets[i].weight * gap * gap;
-      for (std::size_t k = 0; k < x.size(); ++k) {
-        gradient[k] -= 2 * scale * targets[i].weight * gap * slope[k];
-      }
-    }
-    return value;
-  };
-  Optimum best = maximise(objective, starts.front());
-  for (std::size_t i = 1; i < starts.size(); ++i) {
-    Optimum found = maximise(objective, starts[i]);
-    if (found.value > best.value + 1e-6) best = std::move(found);
-  }
-  return {best.x, std::sqrt(std::abs(best.value) / scale)};
+// A number for each target, as a term.
+template <class Function>
+Term by_target(const std::vector<Target>& targets, const Function& function) {
+  Numbers numbers(targets.size());
+  std::ranges::transform(targets, numbers.begin(), function);
+  return Term(std::move(numbers));
 }
 
-// A prediction after the log odds of the two flags have been raised by `shift`. Its slope is the
-// posterior covariance of the flag and the prediction.
-inline double shifted_prediction(ByTheta log_shares, const ByTheta& given,
-                                 std::span<const double> shift, std::array<double, 2>& slope) {
-  for (std::size_t i = 0; i < given.size(); ++i) {
-    log_shares[i] += (all_thetas[i].orient ? shift[0] : 0) + (all_thetas[i].seen ? shift[1] : 0);
+// Of equal fits the first is kept.
+inline Fit<Values> least_squares(const std::vector<Target>& targets, const Term& prediction,
+                                 const std::vector<Values>& starts) {
+  constexpr double scale = 1e4;  // keeps a small error well above the optimiser's tolerance
+  const Term gap = prediction - by_target(targets, std::mem_fn(&Target::share));
+  const ParameterPosterior loss(-scale * by_target(targets, std::mem_fn(&Target::weight)) * gap *
+                                gap);
+  Optimum best;
+  for (const Values& start : starts) {
+    Optimum found = maximise(loss.of_parameters(), loss.coordinates(start));
+    if (found.value > best.value + 1e-6) best = std::move(found);
   }
-  const double total = log_sum_exp(log_shares);
-  double prediction = 0;
-  for (std::size_t i = 0; i < given.size(); ++i) {
-    prediction += std::exp(log_shares[i] - total) * given[i];
-  }
-  for (std::size_t i = 0; i < given.size(); ++i) {
-    const double term = std::exp(log_shares[i] - total) * (given[i] - prediction);
-    slope[0] += all_thetas[i].orient ? term : 0;
-    slope[1] += all_thetas[i].seen ? term : 0;
-  }
-  return prediction;
+  return {loss.values(best.x), std::sqrt(std::abs(best.value) / scale)};
 }
 
 inline double shifted_probability(double probability, double shift) {
@@ -122,43 +102,52 @@ inline Fit<ThetaPrior> fit_theta(std::span<const Condition> conditions,
     }
     log_shares.push_back(posterior.log_theta_posterior());
   }
-  std::vector<ByTheta> given;
-  given.reserve(targets.size());
+  std::map<const Object*, ByTheta> given;
   for (const detail::Target& target : targets) {
-    given.push_back(posteriors[target.condition].predictions_by_theta(*target.item));
+    given[target.item] = posteriors[target.condition].predictions_by_theta(*target.item);
   }
-  const auto predict = [&](std::size_t i, std::span<const double> x, std::array<double, 2>& slope) {
-    return detail::shifted_prediction(log_shares[targets[i].condition], given[i], x, slope);
+  // The parameters raise the log odds of the flags.
+  const auto factor = [](const char* name, bool flag) {
+    return logistic((flag ? 1.0 : -1.0) * Term(Parameter{name}));
   };
-  const auto fit =
-      detail::least_squares(targets, predict, {{0, 0}, {-4, -4}, {-4, 4}, {4, -4}, {4, 4}});
-  return {{detail::shifted_probability(start.orient, fit.value[0]),
-           detail::shifted_probability(start.seen, fit.value[1])},
+  Term inside = 0.0;
+  Term total = 0.0;
+  for (const Theta theta : all_thetas) {
+    const std::size_t i = index_of(theta);
+    const auto share = [&](const auto& one) { return std::exp(log_shares[one.condition][i]); };
+    const auto prediction = [&](const auto& one) { return given.at(one.item)[i]; };
+    const Term mass = factor("orient", theta.orient) * factor("seen", theta.seen) *
+                      detail::by_target(targets, share);
+    inside = inside + mass * detail::by_target(targets, prediction);
+    total = total + mass;
+  }
+  std::vector<Values> starts{{}};
+  for (const double orient : {-4, 4}) {
+    for (const double seen : {-4, 4}) starts.push_back({{"orient", orient}, {"seen", seen}});
+  }
+  const auto fit = detail::least_squares(targets, inside / total, starts);
+  return {{detail::shifted_probability(start.orient, fit.value.at("orient")),
+           detail::shifted_probability(start.seen, fit.value.at("seen"))},
           fit.rms_error};
 }
 
 /// Fits one scale of the GCM to all the conditions.
 inline Fit<double> fit_gcm(std::span<const Condition> conditions) {
   const std::vector<detail::Target> targets = detail::targets_of(conditions);
-  std::vector<std::vector<double>> distances;
-  for (const detail::Target& target : targets) {
-    std::vector<double>& row = distances.emplace_back();
-    for (const Object& exemplar : conditions[target.condition].exemplars) {
-      row.push_back(static_cast<double>(levenshtein(*target.item, exemplar)));
+  std::map<std::size_t, Numbers> exemplars_at;  // by distance, then target
+  for (std::size_t i = 0; i < targets.size(); ++i) {
+    for (const Object& exemplar : conditions[targets[i].condition].exemplars) {
+      const std::size_t distance = levenshtein(*targets[i].item, exemplar);
+      ++exemplars_at.try_emplace(distance, targets.size()).first->second[i];
     }
   }
-  const auto scale_at = [](double x) { return std::exp(std::min(x, 10.0)); };
-  const auto predict = [&](std::size_t i, std::span<const double> x, std::array<double, 2>& slope) {
-    const double scale = scale_at(x[0]);
-    double sum = 0;
-    for (const double distance : distances[i]) {
-      sum += std::exp(-scale * distance);
-      slope[0] -= scale * distance * std::exp(-scale * distance);
-    }
-    return sum;
-  };
-  const auto fit = detail::least_squares(targets, predict, {{0}, {-2}, {1.5}});
-  return {scale_at(fit.value[0]), fit.rms_error};
+  const Term scale = Parameter{"scale", 1, 0};
+  Term sum = 0.0 * scale;
+  for (const auto& [distance, counts] : exemplars_at) {
+    sum = sum + Term(counts) * power(std::exp(-1.0), scale * static_cast<double>(distance));
+  }
+  const auto fit = detail::least_squares(targets, sum, {{}, {{"scale", 0.135}}, {{"scale", 4.5}}});
+  return {fit.value.at("scale"), fit.rms_error};
 }
 
 }  // namespace mentalese::hlot

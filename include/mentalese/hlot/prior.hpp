@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include <mentalese/hlot/program.hpp>
+#include <mentalese/model/capped_pcfg.hpp>
 #include <mentalese/support/check.hpp>
 
 namespace mentalese::hlot {
@@ -69,24 +70,48 @@ inline void check_parameters(const Parameters& given) {
   }
 }
 
-/// The prior over programs, which sums to one: a rule that a cap or an empty scope bars gives its
-/// probability to the other. In each function, `scope` is the number of variables bound so far.
+/// The prior over programs whose rows have `length` slots, over an alphabet of `parts`. `table` is
+/// that of `Rules` or `Language`, or of a grammar that extends one; added rules keep their declared
+/// weights. Throws if it is not, if a size is out of range, and as `check_parameters` does.
+inline CappedPcfg capped_grammar(const RuleTable& table, const Parameters& given, std::size_t parts,
+                                 std::size_t length) {
+  check_parameters(given);
+  if (parts == 0 || parts > max_parts || length == 0 || length > max_length) {
+    throw Error("objects must have from 1 to ", max_length, " slots and 1 to ", max_parts,
+                " possible parts, but have ", length, " and ", parts);
+  }
+  return CappedPcfg(table)
+      .with_caps({{"BODY -> (let PART BODY)", given.max_lets - 1},
+                  {"SET -> (minus SET VARIABLE)", given.max_minus},
+                  {"ROW -> (concatenate SLOT ROW)", length - 1}})
+      .with_constants({{"PART -> <constant>", parts}, {"SLOT -> <literal>", parts}})
+      .with_weights({{"BODY -> (let PART BODY)", given.let},
+                     {"BODY -> (output ROW)", 1 - given.let},
+                     {"PART -> <constant>", given.constant},
+                     {"PART -> (sample SET)", 1 - given.constant},
+                     {"SET -> (minus SET VARIABLE)", given.minus},
+                     {"SET -> A", 1 - given.minus},
+                     {"SLOT -> <literal>", given.literal},
+                     {"SLOT -> VARIABLE", 1 - given.literal},
+                     {"ROW -> (last SLOT)", 0}});  // so a row goes on to its cap
+}
+
+/// The prior of `capped_grammar`, for a `Program` and its pieces. In each function, `scope` is the
+/// number of variables bound so far.
 class ProgramPrior {
  public:
   /// For objects of `length` slots, over an alphabet of `parts`.
   ProgramPrior(const Parameters& parameters, std::size_t parts, std::size_t length)
-      : parameters_(parameters), parts_(parts), length_(length) {
-    check_parameters(parameters);
-    if (parts == 0 || parts > max_parts || length == 0 || length > max_length) {
-      throw Error("objects must have from 1 to ", max_length, " slots and 1 to ", max_parts,
-                  " possible parts, but have ", length, " and ", parts);
-    }
-  }
+      : parameters_(parameters),
+        parts_(parts),
+        length_(length),
+        grammar_(capped_grammar(rule_table<Language>, parameters, parts, length)) {}
+
+  /// The same prior, over expressions of `Language`.
+  [[nodiscard]] const CappedPcfg& grammar() const { return grammar_; }
 
   /// The log prior of an expression of `Language`.
-  double operator()(const Expression& expression) const {
-    return log_probability(to_program(expression));
-  }
+  double operator()(const Expression& expression) const { return grammar_(expression); }
 
   /// The log prior of a program.
   [[nodiscard]] double log_probability(const Program& program) const {
@@ -164,6 +189,7 @@ class ProgramPrior {
   Parameters parameters_;
   std::size_t parts_;
   std::size_t length_;
+  CappedPcfg grammar_;
 };
 
 }  // namespace mentalese::hlot

@@ -31,7 +31,8 @@ class FewestLets {
     for (std::size_t i = 0; i < model_->length(); ++i) {
       Object column;
       for (const Object& row : rows_) column.push_back(row[i]);
-      if (model_->parameters().literal > 0 && column == Object(column.size(), column[0])) {
+      if (model_->parameters().literal > 0 &&
+          std::equal(column.begin() + 1, column.end(), column.begin())) {
         program.slots.push_back({true, column[0]});
         continue;
       }
