@@ -1,5 +1,5 @@
 #!/usr/bin/python3
-"""Plots reports of `mentalese hlot --format json`, a panel for each.
+"""Plots the JSON of `mentalese hlot` or `alien_figures`, by condition.
 
 As in Figure 3 of Overlan, Jacobs and Piantadosi (2016), bars are the share
 of yes responses, if there are any, and markers are the two models.
@@ -10,6 +10,8 @@ import math
 import sys
 from dataclasses import dataclass
 from pathlib import Path
+from textwrap import fill
+from typing import Any
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -25,24 +27,31 @@ class Panel:
     share_of_yes: list[float]
 
 
-def read_panel(path: Path) -> Panel:
+def panel_of(report: Any) -> Panel:
+    items = list(report["predictions"])
+    yes, no = report.get("yes", {}), report.get("no", {})
+    totals = {item: yes[item] + no[item] for item in yes}
+    name = report.get("zoo_id", "Exemplars")
+    return Panel(
+        f"{name}: " + ", ".join(report["exemplars"]), items,
+        [float(report["predictions"][item]) for item in items],
+        [float(report["gcm"][item]) for item in items],
+        [yes[item] / totals[item] if totals.get(item) else math.nan
+         for item in items])
+
+
+def read_panels(path: Path) -> list[Panel]:
+    """A file holds one report, or a list of them."""
     try:
-        report = json.loads(path.read_text(encoding="utf-8-sig"))
-        items = list(report["predictions"])
-        yes, no = report.get("yes", {}), report.get("no", {})
-        totals = {item: yes[item] + no[item] for item in yes}
-        panel = Panel(
-            "Exemplars: " + ", ".join(report["exemplars"]), items,
-            [float(report["predictions"][item]) for item in items],
-            [float(report["gcm"][item]) for item in items],
-            [yes[item] / totals[item] if totals.get(item) else math.nan
-             for item in items])
+        content = json.loads(path.read_text(encoding="utf-8-sig"))
+        several = isinstance(content, list) and content
+        panels = list(map(panel_of, content if several else [content]))
     except (KeyError, TypeError, ValueError) as error:
         raise ValueError(f"{path} is not the output of `mentalese hlot "
                          f"--format json` ({error!r})") from error
-    if not items:
+    if not all(panel.items for panel in panels):
         raise ValueError(f"{path} has no items: give --test or --responses")
-    return panel
+    return panels
 
 
 def draw(axes: Axes, panel: Panel, responses_label: str) -> None:
@@ -56,11 +65,10 @@ def draw(axes: Axes, panel: Panel, responses_label: str) -> None:
     long_names = max(map(len, panel.items)) > 4
     axes.set_xticks(places, panel.items, rotation=90 if long_names else 0,
                     parse_math=False)
-    axes.set_title(panel.title, loc="left", parse_math=False)
+    axes.set_title(fill(panel.title, 48), loc="left", parse_math=False)
     axes.set(ylabel="P(yes), or GCM score", xlabel="Test item",
              ylim=(-0.03, 1.05 * max(1, *panel.gcm)))
     axes.spines[["top", "right"]].set_visible(False)
-    axes.legend(loc="upper left", bbox_to_anchor=(1, 1), frameon=False)
 
 
 def figure_path(out: Path, reports: list[Path]) -> Path:
@@ -82,12 +90,19 @@ def main() -> None:
     options = parser.parse_args()
     label = "Simulated responses" if options.simulated else "Responses"
     try:
-        panels = [read_panel(path) for path in options.reports]
-        width = 3 + 0.4 * min(max(len(one.items) for one in panels), 150)
-        figure = Figure((max(width, 6), 3.2 * len(panels)),
+        panels = [one for path in options.reports for one in read_panels(path)]
+        columns = min(math.ceil(len(panels) / 4), 4)
+        rows = math.ceil(len(panels) / columns)
+        width = 1 + 0.4 * min(max(len(one.items) for one in panels), 150)
+        figure = Figure((max(width, 5) * columns + 2, 3.2 * rows),
                         layout="constrained")
-        for row, panel in enumerate(panels, 1):
-            draw(figure.add_subplot(len(panels), 1, row), panel, label)
+        for place, panel in enumerate(panels, 1):
+            draw(figure.add_subplot(rows, columns, place), panel, label)
+        legend = {name: mark for axes in figure.axes
+                  for mark, name in zip(*axes.get_legend_handles_labels())}
+        figure.axes[columns - 1].legend(
+            legend.values(), legend, loc="upper left", bbox_to_anchor=(1, 1),
+            frameon=False)
         figure.savefig(figure_path(options.out, options.reports), dpi=150)
     except (OSError, ValueError) as error:
         sys.exit(f"plot_hlot: {error}")

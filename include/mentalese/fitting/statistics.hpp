@@ -14,9 +14,9 @@
 
 namespace mentalese {
 
-/// The squared correlation of two series. It is NaN if either is empty or constant, or has a value
+/// Pearson's correlation of two series. It is NaN if either is empty or constant, or has a value
 /// that is not finite. Throws if they differ in length.
-inline double r_squared(std::span<const double> a, std::span<const double> b) {
+inline double pearson_correlation(std::span<const double> a, std::span<const double> b) {
   if (a.size() != b.size()) throw Error("a correlation needs two series of one length");
   if (a.empty()) return detail::not_a_number;
   const auto centred = [](std::span<const double> series) {
@@ -30,9 +30,12 @@ inline double r_squared(std::span<const double> a, std::span<const double> b) {
   };
   const std::vector<double> x = centred(a);
   const std::vector<double> y = centred(b);
-  const double covariation = dot(x, y);
-  const double share = covariation * covariation / (dot(x, x) * dot(y, y));
-  return share > 1 ? 1 : share;
+  return std::clamp(dot(x, y) / std::sqrt(dot(x, x) * dot(y, y)), -1.0, 1.0);
+}
+
+/// Its square.
+inline double r_squared(std::span<const double> a, std::span<const double> b) {
+  return std::pow(pearson_correlation(a, b), 2);
 }
 
 /// The two-sided p-value of Wilcoxon's signed-rank test that differences centre on zero. Zeros are
