@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <utility>
+#include <vector>
 
 #include <mentalese/expression/lexicon.hpp>
 #include <mentalese/grammar/pcfg.hpp>
@@ -21,6 +22,9 @@ struct Lexicons {
 
   Pcfg grammar;
   std::size_t words;
+  /// If there are any, every run breeds mostly from these, so none is independent and the search
+  /// does not settle. Each must be of the grammar, with so many words, within the size cap.
+  std::vector<Lexicon> starts{};
 };
 
 namespace detail {

@@ -90,7 +90,8 @@ class Search {
         words_(space.words),
         mutation_(space.grammar, options.size_cap) {}
 
-  SearchResult<Lexicon> operator()() {
+  SearchResult<Lexicon> operator()(std::vector<Lexicon> starts) {
+    favourites_ = std::move(starts);
     const std::size_t sixth = budget_.steps / 6;
     evolve("explore", budget_.steps - 2 * sixth, 0.9 * budget_.seconds);
     if (can_enumerate_) enumerate(std::min(sixth, max_enumerated), 0.95 * budget_.seconds);
@@ -260,7 +261,15 @@ MENTALESE_INLINE SearchResult<Lexicon> search_lexicons(const Lexicons& space,
   check_size_cap(options.size_cap);
   if (options.top == 0) throw Error("the number of hypotheses to keep must be at least 1");
   check_between("the number of words", static_cast<double>(space.words), 1, Lexicons::max_words);
-  return Search(space, model, budget, options)();
+  for (const Lexicon& start : space.starts) {
+    check_same_size("words in a start", start.words.size(), "in the space", space.words);
+    for (const Expression& word : start.words) {
+      check_grammar(word, space.grammar.table());
+      if (word.size() > options.size_cap)
+        throw Error("a start is beyond the size cap: ", to_string(word));
+    }
+  }
+  return Search(space, model, budget, options)(space.starts);
 }
 
 MENTALESE_INLINE SearchResult<Expression> search_expressions(const Pcfg& grammar,
