@@ -1,3 +1,4 @@
+#include <array>
 #include <cmath>
 #include <list>
 #include <map>
@@ -11,6 +12,7 @@
 #include <mentalese/expression/generate.hpp>
 #include <mentalese/expression/parse.hpp>
 #include <mentalese/expression/print.hpp>
+#include <mentalese/inference/search.hpp>
 #include <mentalese/model/edit_noise.hpp>
 #include <mentalese/model/prefix_likelihood.hpp>
 
@@ -56,7 +58,8 @@ struct Mixed {
       rule<"short?", Coin(Text)>([](const string& x) { return x.size() < 2; }),
       lazy_if<Text, Coin>(weight{2}), let<Text, Text>(weight{0.5}), recurse<"F", Text(Text)>(),
       call_word<"G", Text(Text)>(1, weight{0.5}), call_word<"M", Text(Text), Calls::memoised>(1),
-      call_word<"absent", Text(Text)>(2, weight{0.1}));
+      call_word<"absent", Text(Text)>(2, weight{0.1}),
+      call_chosen<"either", Text(Coin, Text)>(weight{0.5}));
 };
 
 auto program(const Lexicon& lexicon, const Tally& tally, std::size_t depth = 1000) {
@@ -127,6 +130,10 @@ TEST_CASE("runs come likeliest first, and within their budget of steps") {
     return (last = probability) > 0;
   });
   CHECK(last < 1e-3);
+  int visits = 0;
+  for_each_run(branching, {.outputs = 7},
+               [&](const string& /*output*/, double) { return ++visits > 0; });
+  CHECK(visits == 7);
   const auto opaque = [&](Execution& run, Chance& chance) { return branching(run, chance); };
   for (const std::size_t steps : {0U, 7U, 8U, 23U, 24U, 45U}) {
     const auto found = output_distribution(branching, {.steps = steps});
@@ -165,19 +172,27 @@ TEST_CASE("the prefix likelihood is the sum over outputs, and gives up only belo
   const PrefixNoise noise(2, {.deletion = 0.05, .appending = 0.02});
   const Tally tally;
   const auto make = [&](const Lexicon& lexicon) { return program(lexicon, tally, 3); };
-  const PrefixLikelihood likelihood(make, counts, noise, {.choices = 500});
+  const std::array likelihoods{PrefixLikelihood(make, counts, noise, {.choices = 500}),
+                               PrefixLikelihood(make, counts, noise, {.choices = 500}, 0.1)};
+  CHECK_THROWS_AS(PrefixLikelihood(make, counts, noise, {}, 1), Error);
+  // There are 21 sequences and 333 symbols, and one more of each is assumed.
+  const auto outlier = [](const string& seen) {
+    return std::log(22.0 / 356) + static_cast<double>(seen.size()) * std::log(334.0 / 356 / 2);
+  };
   const Generator generate(rule_table<Mixed>);
   Random random(2);
   int given_up = 0;
-  for (int trial = 0; trial < 1000; ++trial) {
+  for (std::size_t trial = 0; trial < 1000; ++trial) {
     const Lexicon lexicon = random_words(generate, random);
     const auto outputs = output_distribution(make(lexicon), {.choices = 500});
+    const auto& likelihood = likelihoods[trial % 2];
     double right = 0;
     for (const auto& [seen, count] : counts) {
       double sum = impossible;
       for (const auto& [output, probability] : outputs.probabilities) {
         sum = log_add(sum, std::log(probability) + noise(seen, output));
       }
+      if (trial % 2 == 1) sum = log_add(sum + std::log(0.9), outlier(seen) + std::log(0.1));
       if (count > 0) right += static_cast<double>(count) * sum;
     }
     const double found = likelihood(lexicon);
@@ -189,6 +204,21 @@ TEST_CASE("the prefix likelihood is the sum over outputs, and gives up only belo
     given_up += bound > found ? 1 : 0;
   }
   CHECK(given_up > 10);
+}
+
+TEST_CASE("a search goes on from its starts") {
+  const Lexicon needle = words("(join (rest (pick (join a x))) (G (if flip b (M x))))", "b");
+  const auto search_from = [&](const Lexicon& start, std::size_t size_cap = 64) {
+    const auto fit = [&](const Lexicon& one) {
+      return (one.words[0] == needle.words[0] ? 0.0 : -10.0) + (one == needle ? 1 : 0);
+    };
+    return search(Lexicons{rule_table<Mixed>, 2, {start}}, NoData{}, fit, {.steps = 4000},
+                  {.top = 1, .threads = 1, .size_cap = size_cap});
+  };
+  CHECK(search_from({{needle.words[0], words("a").words[0]}}).best[0].hypothesis == needle);
+  CHECK_THROWS_AS(search_from({{needle.words[0]}}), Error);
+  CHECK_THROWS_AS(search_from({{needle.words[0], Expression()}}), Error);
+  CHECK_THROWS_AS(search_from(needle, 5), Error);
 }
 
 }  // namespace resumption_test

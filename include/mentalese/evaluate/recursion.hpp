@@ -136,6 +136,15 @@ struct CallWord {
   }
 };
 
+template <Calls How>
+struct CallChosen {
+  template <class Input, class Output, class Number>
+  Output operator()(Recursion<Input, Output>& recursion, Number word,
+                    const std::type_identity_t<Input>& input = {}) const {
+    return CallWord<How>{static_cast<std::size_t>(word)}(recursion, input);
+  }
+};
+
 template <class Signature>
 struct WithRecursion {
   using type = void;  // which `rule` reports as a bad signature
@@ -148,6 +157,18 @@ template <Nonterminal Result, class A>
 struct WithRecursion<Result(A)> {
   using Input = std::remove_cvref_t<typename Argument<A>::passed>;
   using type = Result(service<Recursion<Input, value_t<Result>>>, A);
+};
+
+template <class Signature>
+struct WithChosenWord {
+  using type = void;
+};
+template <Nonterminal Result, Nonterminal Word, class... A>
+requires(std::integral<value_t<Word>> &&
+         sizeof...(A) <= 1) struct WithChosenWord<Result(Word, A...)> {
+  using Input =
+      mp::mp_front<TypeList<std::remove_cvref_t<typename Argument<A>::passed>..., NoInput>>;
+  using type = Result(service<Recursion<Input, value_t<Result>>>, Word, A...);
 };
 
 template <class A>
@@ -204,6 +225,15 @@ template <FixedString Name, class Signature, Calls How = Calls::fresh>
 constexpr auto call_word(std::size_t word, weight weight = {}) {
   return rule<Name, typename detail::WithRecursion<Signature>::type>(detail::CallWord<How>{word},
                                                                      weight);
+}
+
+/// Like `call_word`, but a first child, whose values are integers, gives the word's number:
+/// `call_chosen<"F", Text(Word, Text)>()`. With `terminals`, one grammar serves any number of
+/// words.
+template <FixedString Name, class Signature, Calls How = Calls::fresh>
+constexpr auto call_chosen(weight weight = {}) {
+  return rule<Name, typename detail::WithChosenWord<Signature>::type>(detail::CallChosen<How>{},
+                                                                      weight);
 }
 
 /// `execute` for a grammar that has `recurse` rules. All calls share the step budget of

@@ -38,6 +38,8 @@ inline constexpr auto form_of<Choose> = RuleTraits::Form::branch;
 template <Calls How>
 inline constexpr auto form_of<CallWord<How>> =
     How == Calls::fresh ? RuleTraits::Form::call : RuleTraits::Form::memoised_call;
+template <Calls How>
+inline constexpr auto form_of<CallChosen<How>> = form_of<CallWord<How>>;
 
 template <class R>
 inline constexpr bool calls_word = form_of<typename R::function_type> >= RuleTraits::Form::call;
@@ -85,7 +87,14 @@ constexpr RuleTraits traits_of(TypeList<Arguments...> /*arguments*/) {
   ((traits.eager |= static_cast<std::uint8_t>(Argument<Arguments>::role == Role::eager ? bit : 0),
     bit <<= Argument<Arguments>::is_child ? 1U : 0U),
    ...);
-  if constexpr (calls_word<R>) traits.word = rule_at<G, Index>.function.word;
+  if constexpr (calls_word<R> && std::is_empty_v<typename R::function_type>) {
+    using Number = value_t<mp::mp_second<TypeList<Arguments...>>>;
+    traits.chosen_word = [](Shared number) {
+      return static_cast<std::size_t>(*static_cast<const Number*>(number));
+    };
+  } else if constexpr (calls_word<R>) {
+    traits.word = rule_at<G, Index>.function.word;
+  }
   return traits;
 }
 

@@ -31,6 +31,7 @@ struct RuleTraits {
   Reliance reliance = Reliance::nothing;
   std::uint8_t eager = 0;             // a bit for each child that is evaluated beforehand
   std::optional<std::size_t> word{};  // that a call names
+  std::size_t (*chosen_word)(Shared) = nullptr;  // or that its first child gives
 };
 
 // A node, with what is known of its subtree. Sites lie in the same order as their nodes.

@@ -22,8 +22,9 @@ struct RunLimits {
   /// Runs less likely than this are not followed, whatever has been found.
   double least = 0;
 
-  /// Throws unless `tolerance` and `least` are at least 0 and below 1.
+  /// Throws unless `tolerance` and `least` are at least 0 and below 1, and `outputs` is at least 1.
   void check() const {
+    if (outputs == 0) throw Error("the limit on outputs must be at least 1");
     if (!(tolerance >= 0 && tolerance < 1)) {
       throw Error("the tolerance must be at least 0 and below 1, but is ", tolerance);
     }

@@ -160,9 +160,9 @@ std::optional<outcome_t<P>> sample_output(const P& program, Random& random,
 }
 
 /// Calls `visit(output, probability)` for each run that gives an output, likeliest first, for as
-/// long as it returns true. An output comes once for each run that gives it, so `limits.outputs` is
-/// not used. Throws as `RunLimits::check` does, or if the program does not repeat a run when its
-/// choices do.
+/// long as it returns true. An output comes once for each run that gives it, and counts toward
+/// `limits.outputs` each time. Throws as `RunLimits::check` does, or if the program does not repeat
+/// a run when its choices do.
 ///
 /// A program from `stochastic` is resumed at each choice, and the runs of a call are found once for
 /// all who make it. Any other is run again from its start for each sequence of choices, and it then
@@ -171,11 +171,12 @@ template <StochasticProgram P, std::predicate<outcome_t<P>, double> Visit>
 LostMass for_each_run(const P& program, const RunLimits& limits, Visit visit) {
   limits.check();
   double found = 0;
+  std::size_t outputs = 0;
   // Gives the probability below which runs are no longer wanted.
   const auto record = [&](auto&& output, double probability) {
     found += probability;
-    return visit(std::forward<decltype(output)>(output), probability) ? found * limits.tolerance
-                                                                      : -impossible;
+    const bool goes_on = visit(std::forward<decltype(output)>(output), probability);
+    return goes_on && ++outputs < limits.outputs ? found * limits.tolerance : -impossible;
   };
   if constexpr (requires { program.resume(limits, record); }) {
     return program.resume(limits, record);
@@ -189,13 +190,15 @@ LostMass for_each_run(const P& program, const RunLimits& limits, Visit visit) {
 }
 
 /// The exact distribution of a program's outputs, which need `<` and `==`. Nothing is renormalised.
-/// Throws if `limits` has no outputs, and as `for_each_run` does.
+/// Throws as `for_each_run` does.
 template <StochasticProgram P>
 OutputDistribution<outcome_t<P>> output_distribution(const P& program,
                                                      const RunLimits& limits = {}) {
-  if (limits.outputs == 0) throw Error("the limit on outputs must be at least 1");
+  limits.check();
+  RunLimits of_runs = limits;
+  of_runs.outputs = RunLimits{}.outputs;
   std::map<outcome_t<P>, double> sums;
-  const LostMass lost = for_each_run(program, limits, [&](auto&& output, double probability) {
+  const LostMass lost = for_each_run(program, of_runs, [&](auto&& output, double probability) {
     sums[std::forward<decltype(output)>(output)] += probability;
     return sums.size() < limits.outputs;
   });
@@ -208,7 +211,7 @@ OutputDistribution<outcome_t<P>> output_distribution(const P& program,
 template <StochasticProgram P>
 OutputProbability output_probability(const P& program, const outcome_t<P>& observed,
                                      const RunLimits& limits = {}) {
-  limits.check();
+  RunLimits{.tolerance = limits.tolerance, .least = limits.least}.check();
   double found = impossible;
   const double log_tolerance = std::log(limits.tolerance);
   detail::TraceSearch traces(limits.least, detail::symbols_of(observed));

@@ -12,6 +12,7 @@
 
 #include <mentalese/evaluate/stochastic.hpp>
 #include <mentalese/model/prefix_noise.hpp>
+#include <mentalese/support/prefix_tree.hpp>
 #include <mentalese/support/scratch.hpp>
 
 namespace mentalese {
@@ -26,13 +27,31 @@ template <class Program, SymbolSequence Sequence>
 class PrefixLikelihood {
  public:
   /// `counts` says how often each sequence was seen. `limits` are as `for_each_run` takes them.
-  /// Throws as `RunLimits::check` does.
+  /// A share `outliers` of the sequences is taken to be random symbols, as many on average as in
+  /// those seen. That caps what a sequence can cost if only a run beyond the limits gives it.
+  /// Throws unless that share is at least 0 and below 1, or as `RunLimits::check` does.
   PrefixLikelihood(Program program, const std::map<Sequence, std::size_t>& counts,
-                   const PrefixNoise& noise, const RunLimits& limits)
-      : program_(std::move(program)), noise_(noise), limits_(limits) {
+                   const PrefixNoise& noise, const RunLimits& limits, double outliers = 0)
+      : program_(std::move(program)), noise_(noise), limits_(limits), inliers_(1 - outliers) {
     limits.check();
+    if (!(outliers >= 0 && outliers < 1)) {
+      throw Error("the share of outliers must be at least 0 and below 1, but is ", outliers);
+    }
+    double sequences = 0;
+    double symbols = 0;
     for (const auto& [sequence, count] : counts) {
-      if (count > 0) seen_.push_back({add(sequence), static_cast<double>(count)});
+      prefixes_.add_symbols(sequence);
+      sequences += static_cast<double>(count);
+      symbols += static_cast<double>(count) * static_cast<double>(std::size(sequence));
+    }
+    const double ending = (sequences + 1) / (sequences + symbols + 2);
+    const double log_symbol = std::log((1 - ending) / static_cast<double>(noise.letters()));
+    for (const auto& [sequence, count] : counts) {
+      if (count == 0) continue;
+      const double log_outlier =
+          std::log(outliers * ending) + static_cast<double>(std::size(sequence)) * log_symbol;
+      seen_.push_back({prefixes_.add(sequence), static_cast<double>(count), std::exp(log_outlier),
+                       log_outlier});
     }
     for (std::size_t count = 0; count < deleting_.size(); ++count) {
       deleting_[count] = std::pow(noise.rates().deletion, static_cast<double>(count));
@@ -77,17 +96,11 @@ class PrefixLikelihood {
   static constexpr double rounding = 1e-9;
   static constexpr double tiny = 1e-280;
 
-  // Prefix 0 is the empty one, so as a link 0 is none. Each comes after its parent.
-  struct Prefix {
-    Symbol last{};
-    std::size_t parent = 0;
-    std::size_t first_child = 0;
-    std::size_t next_sibling = 0;
-  };
-
   struct Seen {
     std::size_t prefix;
     double count;
+    double outlier;  // the probability that it is one
+    double log_outlier;
   };
 
   // By prefix.
@@ -96,34 +109,9 @@ class PrefixLikelihood {
     std::vector<double> passing;  // of copies that are this prefix at some time after the deleting
   };
 
-  [[nodiscard]] std::size_t child(std::size_t parent, const Symbol& symbol) const {
-    std::size_t found = prefixes_[parent].first_child;
-    while (found != 0 && prefixes_[found].last != symbol) found = prefixes_[found].next_sibling;
-    return found;
-  }
-
-  std::size_t add(const Sequence& sequence) {
-    std::size_t at = 0;
-    for (const Symbol& symbol : sequence) {
-      if (child(at, symbol) == 0) {
-        prefixes_.push_back({symbol, at, 0, prefixes_[at].first_child});
-        prefixes_[at].first_child = prefixes_.size() - 1;
-      }
-      at = child(at, symbol);
-    }
-    return at;
-  }
-
   template <class Output>
   void place(const Output& output, double probability, std::vector<double>& parting) const {
-    std::size_t at = 0;
-    std::size_t excess = std::size(output);
-    for (const Symbol& symbol : output) {
-      const std::size_t next = child(at, symbol);
-      if (next == 0) break;
-      at = next;
-      --excess;
-    }
+    const auto [at, excess] = prefixes_.find(output);
     parting[at] += probability * (excess < deleting_.size()
                                       ? deleting_[excess]
                                       : std::pow(deleting_[1], static_cast<double>(excess)));
@@ -135,22 +123,32 @@ class PrefixLikelihood {
     const double symbol = noise_.symbol_probability();
     std::vector<double>& passing = masses.passing = masses.parting;
     for (std::size_t at = prefixes_.size() - 1; at > 0; --at) {
-      if (passing[at] > 0) passing[prefixes_[at].parent] += deletion * passing[at];
+      if (passing[at] > 0) passing[prefixes_.parent(at)] += deletion * passing[at];
     }
     for (std::size_t at = 1; at < prefixes_.size(); ++at) {
-      passing[at] = (1 - deletion) * passing[at] + symbol * passing[prefixes_[at].parent];
+      passing[at] = (1 - deletion) * passing[at] + symbol * passing[prefixes_.parent(at)];
     }
     return passing;
   }
 
-  [[nodiscard]] double total(const std::vector<double>& passing) const {
-    const double log_end = std::log1p(-noise_.rates().appending);
+  [[nodiscard]] double probability(const Seen& seen, const std::vector<double>& passing) const {
+    return inliers_ * (1 - noise_.rates().appending) * passing[seen.prefix] + seen.outlier;
+  }
+
+  // For a sequence so long that its probability underflows.
+  [[nodiscard]] double log_probability(const Seen& seen, const std::vector<double>& passing) const {
     const double log_symbol = std::log(noise_.symbol_probability());
+    double sum = std::log(inliers_ * (1 - noise_.rates().appending));
+    std::size_t at = seen.prefix;
+    for (; at != 0 && passing[at] < tiny; at = prefixes_.parent(at)) sum += log_symbol;
+    return log_add(sum + std::log(passing[at]), seen.log_outlier);
+  }
+
+  [[nodiscard]] double total(const std::vector<double>& passing) const {
     double sum = 0;
-    for (auto [at, count] : seen_) {
-      double appended = log_end;
-      for (; at != 0 && passing[at] < tiny; at = prefixes_[at].parent) appended += log_symbol;
-      sum += count * (std::log(passing[at]) + appended);
+    for (const Seen& seen : seen_) {
+      const double plain = probability(seen, passing);
+      sum += seen.count * (plain >= tiny ? std::log(plain) : log_probability(seen, passing));
     }
     return sum;
   }
@@ -158,23 +156,22 @@ class PrefixLikelihood {
   // The most that could come of sharing `left` among the sequences seen. That would raise each to
   // `level` times its count, and by Lagrange's method any level gives a bound.
   [[nodiscard]] double at_most(const std::vector<double>& passing, double left) const {
-    const double ending = 1 - noise_.rates().appending;
     double level = -impossible;
     for (int round = 0; round < 3; ++round) {
       double mass = left;
       double counts = 0;
-      for (const auto& [at, count] : seen_) {
-        const double has = ending * passing[at];
-        mass += has < level * count ? has : 0;
-        counts += has < level * count ? count : 0;
+      for (const Seen& seen : seen_) {
+        const double has = probability(seen, passing);
+        mass += has < level * seen.count ? has : 0;
+        counts += has < level * seen.count ? seen.count : 0;
       }
       level = mass / counts;
     }
     double sum = left / level;
-    for (const auto& [at, count] : seen_) {
-      const double has = ending * passing[at];
-      const double raised = std::max(has, level * count);
-      sum += count * std::log(raised) - (raised - has) / level;
+    for (const Seen& seen : seen_) {
+      const double has = probability(seen, passing);
+      const double raised = std::max(has, level * seen.count);
+      sum += seen.count * std::log(raised) - (raised - has) / level;
     }
     return sum;
   }
@@ -182,7 +179,8 @@ class PrefixLikelihood {
   Program program_;
   PrefixNoise noise_;
   RunLimits limits_;
-  std::vector<Prefix> prefixes_{Prefix{}};
+  double inliers_;
+  detail::PrefixTree<Symbol> prefixes_;
   std::vector<Seen> seen_;
   std::array<double, 64> deleting_{};  // the probability of so many deletions or more
   detail::Scratch<Masses> scratch_;

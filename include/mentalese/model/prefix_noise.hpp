@@ -64,6 +64,8 @@ class PrefixNoise {
     return operator()<std::string_view, std::string_view>(observed, predicted);
   }
 
+  /// The size of the alphabet.
+  [[nodiscard]] std::size_t letters() const { return letters_; }
   /// The rates as given.
   [[nodiscard]] const PrefixRates& rates() const { return rates_; }
   /// The probability that a given symbol is appended next.

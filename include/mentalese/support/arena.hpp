@@ -1,10 +1,12 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <memory>
 #include <memory_resource>
 #include <new>
 #include <type_traits>
+#include <utility>
 
 namespace mentalese::detail {
 
@@ -23,7 +25,7 @@ class Arena {
   // Keeps what `make()` returns, without moving it.
   template <class Make, class T = std::invoke_result_t<Make>>
   T* keep_result(const Make& make) {
-    T* object = ::new (memory_.allocate(sizeof(T), alignof(T))) T(make());
+    T* object = ::new (allocate<T>()) T(make());
     if constexpr (!std::is_trivially_destructible_v<T>) {
       const auto destroy = [](void* erased) { std::destroy_at(static_cast<T*>(erased)); };
       last_ = keep(Disposal{last_, object, destroy});
@@ -43,9 +45,28 @@ class Arena {
     void (*destroy)(void*);
   };
 
-  // One large block, since the allocator hands a heap of small ones back to the system each time.
-  std::pmr::monotonic_buffer_resource memory_{std::size_t{1} << 20U,
-                                              std::pmr::new_delete_resource()};
+  // Large, since the allocator hands a heap of small blocks back to the system each time.
+  static constexpr std::size_t block_size = std::size_t{1} << 20U;
+
+  // `std::pmr` would cost a virtual call for each object.
+  template <class T>
+  void* allocate() {
+    constexpr std::size_t size = (sizeof(T) + 7) / 8 * 8;
+    constexpr std::size_t room = size + (alignof(T) > 8 ? alignof(T) : 0);
+    if (left_ < room) grow(room);
+    if constexpr (alignof(T) > 8) std::align(alignof(T), size, next_, left_);
+    left_ -= size;
+    return std::exchange(next_, static_cast<std::byte*>(next_) + size);
+  }
+
+  [[gnu::noinline]] void grow(std::size_t room) {
+    left_ = std::max(room, block_size);
+    next_ = blocks_.allocate(left_);
+  }
+
+  std::pmr::monotonic_buffer_resource blocks_{std::pmr::new_delete_resource()};
+  void* next_ = nullptr;
+  std::size_t left_ = 0;
   const Disposal* last_ = nullptr;
 };
 

@@ -220,8 +220,11 @@ class Resumption {
 
   bool call() {
     const RuleTraits& rule = *task_.site->rule;
-    const std::size_t word = rule.word.value_or(call_->word);
-    const Shared input = rule.eager != 0 ? task_.values[0] : call_->input;
+    const bool is_chosen = rule.chosen_word != nullptr;
+    const std::size_t word =
+        is_chosen ? rule.chosen_word(task_.values[0]) : rule.word.value_or(call_->word);
+    const Shared given = task_.values[is_chosen ? 1 : 0];
+    const Shared input = given != nullptr ? given : call_->input;
     if (word >= roots_.size()) return finish(nullptr);
     if (rule.form == RuleTraits::Form::memoised_call) {
       if (const Shared output = recall(word, input)) return give(task_.parent, output);
