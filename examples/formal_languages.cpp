@@ -1,77 +1,160 @@
-// Learns a^n b^n and (ab)^n, as stochastic recursive programs, from simulated samples of each.
-#include <cmath>
-#include <iostream>
-#include <string>
-#include <vector>
+// Learns a formal language from a table of strings and their counts. The model is in the header.
+#include "formal_languages.hpp"
 
-#include <mentalese/evaluate/recursion.hpp>
-#include <mentalese/evaluate/stochastic.hpp>
-#include <mentalese/expression/print.hpp>
-#include <mentalese/grammar/lazy_if.hpp>
-#include <mentalese/inference/regenerate.hpp>
-#include <mentalese/inference/run.hpp>
-#include <mentalese/model/priors.hpp>
-#include <mentalese/model/strong_sampling.hpp>
+#include <array>
+#include <chrono>
+#include <deque>
+#include <iomanip>
+#include <iostream>
+
+#include <mentalese/io/table.hpp>
 
 #include "interrupt.hpp"
+#include "options.hpp"
 
-using namespace mentalese;
+using namespace formal;
 
-struct Text : nonterminal<std::string> {};
-struct Coin : nonterminal<bool> {};
+// Each letter, however many bytes it has in UTF-8, is coded as one `char`: its place in `letters`.
+struct Data {
+  Strings letters;
+  Counts counts;
 
-// Letters are made in the order in which they end up, so each can be emitted at once.
-std::string say(Chance& chance, std::string letter) {
-  chance.emit(letter);
-  return letter;
-}
+  void add(std::string_view text, std::size_t count) {
+    string coded;
+    for (std::size_t at = 0, end = 1; at < text.size(); at = end++) {
+      while (end < text.size() && (text[end] & 0xc0) == 0x80) ++end;
+      const auto known = std::find(letters.begin(), letters.end(), text.substr(at, end - at));
+      coded += static_cast<char>(known - letters.begin());
+      if (known == letters.end()) letters.emplace_back(text.substr(at, end - at));
+      if (letters.size() > 256) throw Error("the strings have more than 256 different letters");
+    }
+    counts[coded] += count;
+  }
 
-struct Strings {
-  using start = Text;
-  static constexpr auto rules = mentalese::rules(
-      rule<"a", Text(service<Chance>)>([](Chance& chance) { return say(chance, "a"); }),
-      rule<"b", Text(service<Chance>)>([](Chance& chance) { return say(chance, "b"); }),
-      rule<"empty", Text()>([] { return std::string(); }), recurse<"F", Text()>(),
-      rule<"join", Text(Text, Text)>([](const auto& x, const auto& y) { return x + y; }),
-      lazy_if<Text, Coin>(weight{0.5}),
-      rule<"flip", Coin(service<Chance>)>([](Chance& chance) { return chance.flip(); }));
+  [[nodiscard]] string spell(const string& coded) const {
+    string text;
+    for (const char code : coded) text += letters[static_cast<unsigned char>(code)];
+    return text;
+  }
+
+  [[nodiscard]] std::vector<Terminal> terminals() const {
+    std::vector<Terminal> named;
+    for (const string& letter : letters) {
+      named.emplace_back(letter.size() == 1 ? letter_terminals(letter)[0].name : "'" + letter + "'",
+                         static_cast<char>(named.size()));
+    }
+    return named;
+  }
 };
 
-// One string in a hundred is taken to be noise, so that a partly right program gets some credit.
-double log_probability(const Expression& expression, const std::string& observed) {
-  const auto program = [&](Execution& execution, Chance& chance) {
-    return execute_recursive<Strings>(expression, NoInput{}, execution, {.depth = 12}, chance);
-  };
-  const double made =
-      output_probability(program, observed, {.choices = 200, .steps = 200}).log_probability;
-  const double noise = -std::log(3.0) * static_cast<double>(observed.size() + 1);
-  return log_add(std::log(0.99) + made, std::log(0.01) + noise);
+Data read(const string& path) {
+  Data data;
+  const io::Layout layout{.required = {{"string"}, {"count"}}, .headerless = {"string", "count"}};
+  io::for_each_row(path, layout, [&](const io::Row& row) {
+    const std::string_view text = row.text("string");
+    if (std::ranges::any_of(text, [](unsigned char byte) { return byte < ' '; })) {
+      row.fail("string", "has a tab, a line break or another control character");
+    }
+    if (const int count = row.count("count")) data.add(text, static_cast<std::size_t>(count));
+  });
+  if (data.letters.empty()) throw Error(path, " has no string with a letter and a count above 0");
+  return data;
 }
 
-// Each string has one more round with probability 1/2.
-std::vector<std::string> simulate(bool nested, Random random) {
-  std::vector<std::string> strings(30);
-  for (std::string& text : strings) {
-    while (random.flip()) text = nested ? join_text('a', text, 'b') : join_text("ab", text);
+Data simulate() {
+  std::cerr << "No --data, so these are 200 simulated strings of a^n b^n.\n";
+  Data data;
+  Random random(1);
+  for (int i = 0; i < 200; ++i) {
+    string text = "ab";
+    while (random.flip()) text = join_text('a', text, 'b');
+    data.add(text, 1);
   }
-  return strings;
+  return data;
 }
 
-int main() {
+string describe(const Lexicon& factors) {
+  string text;
+  for (std::size_t i = 0; i < factors.words.size(); ++i) {
+    text += join_text(i == 0 ? "F" : "; F", i, " = ", to_string(factors.words[i]));
+  }
+  return text;
+}
+
+// No one setting suits every language, so rounds of growing length take turns among them. A round
+// sketches with fair coins, generous noise and few runs, and then refines under the real model.
+Scored<Lexicon> learn(const Data& data, const std::deque<Model>& models, const Options& options) {
+  constexpr std::array<std::size_t, 7> factor_counts{1, 2, 3, 2, 0, 4, 2};  // 0 resumes the best
+  constexpr std::array noises{0.05, 0.2, 0.01};
+  const Scoring real{0.01, 0.01, {.choices = 2000, .steps = 1000, .least = 1e-9}};
   const Interrupt interrupt;
-  const RuleTable& grammar = rule_table<Strings>;
-  for (const bool nested : {true, false}) {
-    const StrongSampling likelihood(simulate(nested, Random(1)), log_probability);
-    TopN top(3);
-    for (std::size_t restart = 0; restart < 6; ++restart) {
-      Chain chain{Regenerate(grammar, 16), PcfgPrior(grammar), likelihood, Random(2, restart)};
-      chain.set_likelihood_power(0.1);  // a flatter posterior is easier to search
-      run(chain, {.steps = 8'000, .stop = interrupt.token()}, top);
+  const auto start = std::chrono::steady_clock::now();
+  const auto elapsed = [&] {
+    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+  };
+  const auto budget = [&](std::size_t steps) {
+    return Budget{steps, options.real("--seconds") - elapsed(), interrupt.token()};
+  };
+  Scored<Lexicon> best{{}, impossible};
+  std::size_t round = 0;
+  do {
+    const std::size_t steps = 80'000 * (1 + round / (factor_counts.size() * noises.size()));
+    const SearchOptions settings{3, mix(options.number("--seed"), round),
+                                 options.number("--threads")};
+    std::vector<Lexicon> starts;
+    std::size_t factors = factor_counts[round % factor_counts.size()];
+    if (factors == 0) factors = starts.emplace_back(best.hypothesis).words.size();
+    const Model sketcher(data.terminals(), factors, starts.empty() ? 12 : 1);
+    const Scoring rough{
+        noises[round % noises.size()], 0.01, {.choices = 300, .steps = 300, .least = 1e-7}};
+    for (auto& sketch : sketcher.fit(data.counts, rough, budget(steps), settings, starts).best) {
+      starts.push_back(std::move(sketch.hypothesis));
     }
-    std::cout << (nested ? "a^n b^n" : "(ab)^n") << ", from 30 simulated strings\n";
-    for (const auto& found : top.ranked()) {
-      std::cout << found.posterior << "\tF = " << found.hypothesis << '\n';
-    }
+    const Scored<Lexicon> found =
+        models[factors - 1].fit(data.counts, real, budget(steps / 20), settings, starts).best[0];
+    if (found.log_posterior() <= best.log_posterior()) continue;
+    best = found;
+    std::cerr << std::fixed << std::setprecision(1) << elapsed() << " s, round " << round + 1
+              << ", log posterior " << best.log_posterior() << ": " << describe(best.hypothesis)
+              << '\n';
+  } while (++round != options.number("--rounds") && elapsed() < options.real("--seconds") &&
+           !interrupt.pressed());
+  if (interrupt.pressed()) std::cerr << "Interrupted: this is the best so far.\n";
+  return best;
+}
+
+void run(const Options& options) {
+  const bool is_json = options.at("--format") == "json";
+  if (!is_json && options.at("--format") != "text") throw Error("--format must be text or json");
+  check_positive("--seconds", options.real("--seconds"));
+  const Data data = options.at("--data").empty() ? simulate() : read(options.at("--data"));
+  std::deque<Model> models;
+  while (models.size() < 4) models.emplace_back(data.terminals(), models.size() + 1);
+  const Lexicon best = learn(data, models, options).hypothesis;
+
+  std::vector<std::pair<double, string>> outputs;
+  const RunLimits limits{.choices = 500'000, .outputs = 5000, .steps = 5000};
+  for (const auto& [coded, probability] :
+       output_distribution(models[0].program(best), limits).probabilities) {
+    outputs.emplace_back(-probability, data.spell(coded));
   }
-  if (interrupt.pressed()) std::cerr << "Interrupted: these are the best so far.\n";
+  std::sort(outputs.begin(), outputs.end());
+  outputs.resize(std::min<std::size_t>(outputs.size(), is_json ? 200 : 20));
+  if (!is_json) {
+    std::cout << describe(best) << '\n';
+    for (const auto& [order, text] : outputs) std::cout << -order << '\t' << text << '\n';
+    return;
+  }
+  std::cout << R"({"program": )" << std::quoted(describe(best)) << R"(, "outputs": {)";
+  const char* comma = "";
+  for (const auto& [order, text] : outputs) {
+    std::cout << std::exchange(comma, ", ") << std::quoted(text) << ": " << to_text(-order);
+  }
+  std::cout << "}}\n";
+}
+
+int main(int argc, char** argv) {
+  const Options defaults{{"--data", ""},  {"--seconds", "5"}, {"--rounds", "0"},
+                         {"--seed", "1"}, {"--threads", "0"}, {"--format", "text"}};
+  return run_example(argc, argv, defaults, run);
 }

@@ -1,45 +1,52 @@
-import re
+import json
 import unittest
 
 from interrupted import run_interrupted
-from program import BUILD, ProgramTest
+from program import BUILD, ProgramTest, run
 
-
-def distribution(text, depth=6):
-    """The outputs of a printed program whose calls nest at most so deep."""
-    tokens = re.findall(r"[a-z]+|F", text)
-
-    def read(rest, called):
-        word = next(rest)
-        if word == "join":
-            left, right = read(rest, called), read(rest, called)
-            return [(x + y, p * q) for x, p in left for y, q in right]
-        if word == "if":
-            next(rest)
-            both = read(rest, called) + read(rest, called)
-            return [(x, p / 2) for x, p in both]
-        return called if word == "F" else [(word.replace("empty", ""), 1)]
-
-    outputs = []
-    for _ in range(depth):
-        outputs = read(iter(tokens), outputs)
-    return sorted(outputs)
+PROGRAM = BUILD / "formal_languages"
 
 
 class FormalLanguages(ProgramTest):
-    def test_learns_both_languages(self):
-        out = self.succeed(BUILD / "formal_languages")
-        nested, repeated = re.findall(r"simulated strings\n.*F = (.*)", out)
-        self.assertEqual(distribution(nested), sorted(
-            ("a" * n + "b" * n, .5 ** (n + 1)) for n in range(6)))
-        self.assertEqual(distribution(repeated), sorted(
-            ("ab" * n, .5 ** (n + 1)) for n in range(6)))
+    def learn(self, text, rounds):
+        return json.loads(self.succeed(
+            PROGRAM, "--data", self.write("strings.csv", text), "--rounds",
+            rounds, "--seconds", 600, "--format", "json"))["outputs"]
+
+    def test_learns_the_simulated_language(self):
+        lines = self.succeed(PROGRAM, "--rounds", 2, "--seconds", 600)
+        self.assertEqual(
+            [line.split("\t")[1] for line in lines.splitlines()[1:]],
+            ["a" * n + "b" * n for n in range(1, 21)])
+
+    def test_finds_an_alphabet_that_needs_quoting(self):
+        rows = [f"{'(' * n}{'ʃ' * n}\\;{2 ** (7 - n)}" for n in range(1, 8)]
+        outputs = self.learn("\n".join(["String;Count", *rows]), 3)
+        for n in range(1, 12):
+            self.assertAlmostEqual(outputs["(" * n + "ʃ" * n + "\\"], .5 ** n)
+
+    def test_the_empty_string_is_a_string(self):
+        outputs = self.learn("string,count\n,50\nab,20\nab,30\nc,0\n", 1)
+        self.assertEqual(outputs, {"": .5, "ab": .5})
 
     def test_interrupt_prints_the_best_so_far(self):
-        done = run_interrupted(BUILD / "formal_languages")
+        done = run_interrupted(PROGRAM, "--seconds", 600)
         self.assertEqual(done.returncode, 0, done.stderr)
         self.assertIn("Interrupted", done.stderr)
-        self.assertIn("F = ", done.stdout)
+        self.assertIn("F0 = ", done.stdout)
+
+    def test_names_what_is_wrong_with_a_file(self):
+        many = "".join(map(chr, range(0x4e00, 0x4e00 + 257)))
+        for text, cause in [
+                ("string,count\nab,-1\n", "line 2, column 2 (count)"),
+                ("string,count\nab,many\n", "line 2, column 2 (count)"),
+                ("string,count\n\"a\tb\",1\n", "line 2, column 1 (string)"),
+                ("string,count\n,3\nab,0\n", "no string with a letter"),
+                (f"string,count\n{many},1\n", "more than 256"),
+                ("string,weight\nab,1\n", "count")]:
+            done = run(PROGRAM, "--data", self.write("bad.csv", text))
+            self.assertEqual((done.returncode, done.stdout), (1, ""), text)
+            self.assertIn(cause, done.stderr)
 
 
 if __name__ == "__main__":
