@@ -1,5 +1,8 @@
 #pragma once
 
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
 #include <span>
 #include <vector>
 
@@ -8,12 +11,42 @@
 
 namespace mentalese {
 
+/// When a hypothesis joins the space of one list.
+struct Arrival {
+  /// Its position among the space's behaviours.
+  std::uint32_t hypothesis;
+  /// A learner considers it once it has taken in this many sets.
+  std::uint32_t sets_seen;
+
+  friend bool operator==(const Arrival&, const Arrival&) = default;
+};
+
 /// What learners see of one list: its inputs, behind a grammar's evaluator, and their true labels.
 /// It holds no responses, so a model that is built from lessons cannot look at them.
 struct Lesson {
   AnyClassifier classifier;
   Labels labels;
+  /// The part of a space that serves this list, each hypothesis once and in order of `sets_seen`,
+  /// from 0. If this is empty, all of the space does throughout.
+  std::vector<Arrival> arrivals{};
 };
+
+namespace detail {
+
+inline void check_arrivals(const Lesson& lesson, std::size_t behaviours) {
+  const std::vector<Arrival>& all = lesson.arrivals;
+  if (all.empty()) return;
+  if (all.front().sets_seen > 0 || !std::ranges::is_sorted(all, {}, &Arrival::sets_seen))
+    throw Error("a lesson's arrivals must be in order of sets seen, from 0");
+  std::vector<bool> has_arrived(behaviours);
+  for (const Arrival& arrival : all) {
+    if (arrival.hypothesis >= behaviours || has_arrived[arrival.hypothesis])
+      throw Error("hypothesis ", arrival.hypothesis, " arrives twice, or is not in the space");
+    has_arrived[arrival.hypothesis] = true;
+  }
+}
+
+}  // namespace detail
 
 /// The classifiers of some lessons, for `collapse`.
 inline std::vector<AnyClassifier> classifiers_of(std::span<const Lesson> lessons) {

@@ -48,11 +48,13 @@ class PosteriorOdds {
   };
 
   PosteriorOdds(std::span<const Bits> all_extensions, std::span<const double> all_log_priors,
-                const Labels& all_labels, const LabelNoise& noise)
+                const Labels& all_labels, const LabelNoise& noise,
+                std::span<const std::uint32_t> arrivals = {})
       : extensions(all_extensions),
         log_priors(all_log_priors),
         labels(all_labels),
         costs(noise, labels.sets()),
+        arrivals_(arrivals),
         truth_(labels.size()),
         explained_(labels.sets() + 1) {
     std::size_t widest = 0;
@@ -107,7 +109,8 @@ class PosteriorOdds {
       costs.score(label, record.mistakes[label], record.scores[label]);
     }
     record.log_likelihoods.assign(length, impossible);
-    for (std::size_t seen = 0; seen < std::min(length, explained_); ++seen) {
+    const std::size_t first = arrivals_.empty() ? 0 : arrivals_[hypothesis];
+    for (std::size_t seen = first; seen < std::min(length, explained_); ++seen) {
       record.log_likelihoods[seen] = record.scores[false][seen] + record.scores[true][seen];
     }
   }
@@ -143,6 +146,7 @@ class PosteriorOdds {
     return gap;
   }
 
+  std::span<const std::uint32_t> arrivals_;  // if any: the sets seen from which each one counts
   Bits truth_;
   std::vector<std::size_t> set_of_;
   std::size_t explained_;         // from this many sets on, some label is impossible for all

@@ -65,18 +65,25 @@ inline std::vector<Lanes> gather(std::vector<ByteTable>& tables) {
 struct Patterns {
   std::size_t width = 0;  // bytes in each
   std::vector<std::uint8_t> bytes{};
+  std::vector<std::uint32_t> arrivals{};  // in rising order: the sets seen from which each counts
 
-  [[nodiscard]] std::size_t count() const { return bytes.size() / width; }
+  [[nodiscard]] std::size_t count() const { return arrivals.size(); }
 };
 
 class BeliefBlock {
  public:
   // `costs` has, for each column, the log of the factor by which a mistake lowers the likelihood.
   // It may stop at a whole byte short of the patterns. No column before `first_asked` is asked
-  // about. It refers to the patterns and their prior.
+  // about. `seen` has each lane's number of sets, in rising order. It refers to the patterns and
+  // their prior.
   BeliefBlock(const Patterns& patterns, std::span<const double> prior, std::vector<Lanes> costs,
-              std::size_t first_asked)
-      : patterns_(&patterns), prior_(prior), costs_(std::move(costs)), first_(first_asked / 8) {
+              std::size_t first_asked, const Lanes& seen)
+      : patterns_(&patterns),
+        prior_(prior.first(arrived(seen[block_sets - 1]))),
+        costs_(std::move(costs)),
+        first_(first_asked / 8),
+        seen_(seen),
+        in_all_lanes_(arrived(seen[0])) {
     sum_beliefs<false>();
     if (!(total_.minCoeff() > 1e-200)) {
       find_offset();
@@ -114,6 +121,18 @@ class BeliefBlock {
   }
 
  private:
+  [[nodiscard]] std::size_t arrived(double seen) const {
+    const auto& arrivals = patterns_->arrivals;
+    return static_cast<std::size_t>(std::ranges::upper_bound(arrivals, seen) - arrivals.begin());
+  }
+
+  // `values`, with `otherwise` in the lanes that a pattern has not reached.
+  [[gnu::always_inline]] Lanes if_arrived(std::size_t pattern, const Lanes& values,
+                                          double otherwise) const {
+    if (pattern < in_all_lanes_) return values;
+    return (seen_ >= patterns_->arrivals[pattern]).select(values, otherwise);
+  }
+
   template <bool InLogs>
   [[nodiscard]] std::vector<ByteTable> likelihood_tables() const {
     if constexpr (InLogs) {
@@ -147,9 +166,9 @@ class BeliefBlock {
 
   template <bool InLogs>
   [[gnu::always_inline]] Lanes likelihood(const std::vector<ByteTable>& tables,
-                                          const std::uint8_t* bytes) const {
-    if constexpr (InLogs) return exponential(combine<true>(tables, bytes, tables.size()) - offset_);
-    return combine<false>(tables, bytes, tables.size());
+                                          std::size_t pattern, const std::uint8_t* bytes) const {
+    const Lanes combined = combine<InLogs>(tables, bytes, tables.size());
+    return if_arrived(pattern, InLogs ? exponential(combined - offset_) : combined, 0);
   }
 
   // When every hypothesis is very unlikely, the products underflow; logs and an offset do not.
@@ -159,8 +178,8 @@ class BeliefBlock {
     offset_.setConstant(impossible);
     for (std::size_t i = 0; i < prior_.size(); ++i) {
       const std::uint8_t* bytes = &patterns_->bytes[i * patterns_->width];
-      offset_ =
-          offset_.max(combine<true>(tables, bytes, tables.size()) + std::log(prior_[i] + 1e-300));
+      const Lanes logs = combine<true>(tables, bytes, tables.size()) + std::log(prior_[i] + 1e-300);
+      offset_ = offset_.max(if_arrived(i, logs, impossible));
     }
   }
 
@@ -172,10 +191,9 @@ class BeliefBlock {
     const std::size_t first = first_;
     std::vector<ByteTable> sums = zero_tables(width - first);
     const std::uint8_t* bytes = patterns_->bytes.data();
-    for (const double prior : prior_) {
-      const Lanes weight = likelihood<InLogs>(tables, bytes) * prior;
+    for (std::size_t pattern = 0; pattern < prior_.size(); ++pattern, bytes += stride) {
+      const Lanes weight = likelihood<InLogs>(tables, pattern, bytes) * prior_[pattern];
       for (std::size_t i = first; i < width; ++i) sums[i - first][bytes[i]] += weight;
-      bytes += stride;
     }
     mistakes_ = gather(sums);
     total_ = sums[0][0];
@@ -190,10 +208,10 @@ class BeliefBlock {
     const std::size_t stride = patterns_->width;
     const std::size_t first = first_;
     std::vector<ByteTable> sums = zero_tables(width);
-    std::vector<double> by_prior(prior_.size());
+    std::vector<double> by_prior(patterns_->count());
     const std::uint8_t* bytes = patterns_->bytes.data();
     for (std::size_t pattern = 0; pattern < prior_.size(); ++pattern, bytes += stride) {
-      Lanes slope = likelihood<InLogs>(tables, bytes) *
+      Lanes slope = likelihood<InLogs>(tables, pattern, bytes) *
                     (combine<true>(slope_tables, bytes + first, width - first) - mean);
       // In a fixed order, which Eigen's sum is not.
       by_prior[pattern] = ((slope[0] + slope[4]) + (slope[2] + slope[6])) +
@@ -208,6 +226,8 @@ class BeliefBlock {
   std::span<const double> prior_;
   std::vector<Lanes> costs_;
   std::size_t first_;  // the first byte with a column that is asked about
+  Lanes seen_;
+  std::size_t in_all_lanes_;  // the number of patterns that are
   bool in_logs_ = false;
   Lanes offset_ = Lanes::Zero();
   Lanes total_ = Lanes::Zero();

@@ -14,9 +14,8 @@
 
 #include <tsl/robin_map.h>
 
-#include <mentalese/evaluate/classifier.hpp>
 #include <mentalese/learner/impl/belief_block.hpp>
-#include <mentalese/model/label_noise.hpp>
+#include <mentalese/space/lesson.hpp>
 #include <mentalese/support/hash.hpp>
 
 namespace mentalese::detail {
@@ -36,7 +35,7 @@ class CollapsedList {
   struct Level {
     std::size_t columns;
     Patterns patterns;
-    std::vector<std::uint32_t> merges{};  // the pattern of each behaviour, or of the level before
+    std::vector<std::uint32_t> merges{};  // the pattern of each member, or of the level before
   };
 
   struct Block {
@@ -46,10 +45,11 @@ class CollapsedList {
     std::size_t level;
   };
 
-  CollapsedList(std::span<const Expression> behaviours, const AnyClassifier& classifier,
-                Labels all_labels)
-      : labels(std::move(all_labels)) {
-    Patterns rows = mistakes_of(behaviours, classifier);
+  CollapsedList(std::span<const Expression> behaviours, const Lesson& lesson)
+      : labels(lesson.labels) {
+    check_arrivals(lesson, behaviours.size());
+    for (const Arrival& arrival : lesson.arrivals) members.push_back(arrival.hypothesis);
+    Patterns rows = mistakes_of(behaviours, lesson);
     if (rows.bytes.empty()) return;
     merge_columns(rows);
     add_level(std::move(rows), columns.size());
@@ -88,6 +88,7 @@ class CollapsedList {
   };
 
   Labels labels;
+  std::vector<std::uint32_t> members;  // the behaviours that serve it; none if all do
   std::vector<std::size_t> column_of;  // by input
   std::vector<Column> columns;
   std::vector<Level> levels;  // none if there is no input or no behaviour
@@ -105,14 +106,16 @@ class CollapsedList {
   }
 
   [[nodiscard]] Patterns mistakes_of(std::span<const Expression> behaviours,
-                                     const AnyClassifier& classifier) const {
+                                     const Lesson& lesson) const {
     const Bits right = truth();
     Patterns rows{(labels.size() + 7) / 8};
-    rows.bytes.resize(behaviours.size() * rows.width);
+    for (const Arrival& arrival : lesson.arrivals) rows.arrivals.push_back(arrival.sets_seen);
+    if (members.empty()) rows.arrivals.resize(behaviours.size());
+    rows.bytes.resize(rows.arrivals.size() * rows.width);
     std::uint8_t* byte = rows.bytes.data();
     Bits extension;
-    for (const Expression& behaviour : behaviours) {
-      classifier(behaviour, extension);
+    for (std::size_t row = 0; row < rows.arrivals.size(); ++row) {
+      lesson.classifier(behaviours[members.empty() ? row : members[row]], extension);
       check_same_size("inputs", extension.size(), "labels", labels.size());
       for (std::size_t i = 0; i < rows.width; ++i) *byte++ = extension.byte(i) ^ right.byte(i);
     }
@@ -153,7 +156,7 @@ class CollapsedList {
     }
     if (!merges) return;
     const std::size_t count = rows.count();
-    Patterns narrow{(columns.size() + 7) / 8};
+    Patterns narrow{(columns.size() + 7) / 8, {}, rows.arrivals};
     narrow.bytes.resize(count * narrow.width);
     for (std::size_t column = 0; column < columns.size(); ++column) {
       const std::size_t input = columns[column].first_input;
@@ -171,15 +174,19 @@ class CollapsedList {
     const std::size_t width = (count + 7) / 8;
     Level& level = levels.emplace_back(Level{count, {width}});
     tsl::robin_map<std::string_view, std::uint32_t> ids(2 * rows.count());
-    std::uint8_t* const end = rows.bytes.data() + rows.bytes.size();
-    for (std::uint8_t* row = rows.bytes.data(); row != end; row += rows.width) {
+    Patterns& kept = level.patterns;
+    for (std::size_t i = 0; i < rows.count(); ++i) {
+      if (i > 0 && rows.arrivals[i] != rows.arrivals[i - 1]) ids.clear();
+      std::uint8_t* const row = &rows.bytes[i * rows.width];
       row[width - 1] &= static_cast<std::uint8_t>(0xffU >> (8 * width - count));
       const auto [found, is_new] = ids.try_emplace({reinterpret_cast<const char*>(row), width},
-                                                   static_cast<std::uint32_t>(ids.size()));
-      if (is_new) level.patterns.bytes.insert(level.patterns.bytes.end(), row, row + width);
+                                                   static_cast<std::uint32_t>(kept.count()));
       level.merges.push_back(found->second);
+      if (!is_new) continue;
+      kept.bytes.insert(kept.bytes.end(), row, row + width);
+      kept.arrivals.push_back(rows.arrivals[i]);
     }
-    level.patterns.bytes.shrink_to_fit();
+    kept.bytes.shrink_to_fit();
   }
 };
 

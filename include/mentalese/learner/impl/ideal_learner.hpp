@@ -52,13 +52,17 @@ struct IdealLearner::State {
     parallel_for((behaviours + stretch - 1) / stretch, threads, [&](std::size_t part) {
       const std::size_t end = std::min(behaviours, (part + 1) * stretch);
       for (std::size_t i = 0; i < lists.size(); ++i) {
-        for (std::size_t k = part * stretch; k < end && !lists[i]->levels.empty(); ++k) {
+        if (lists[i]->levels.empty() || !lists[i]->members.empty()) continue;
+        for (std::size_t k = part * stretch; k < end; ++k) {
           pulled[0][k] += by_list[i].patterns[lists[i]->levels.front().merges[k]];
         }
       }
     });
-    for (const auto& list : by_list) {
-      for (std::size_t k = 0; k < list.noise.size(); ++k) pulled[k + 1][0] += list.noise[k];
+    for (std::size_t i = 0; i < lists.size(); ++i) {
+      const auto& [patterns, noise] = by_list[i];
+      for (std::size_t k = 0; k < lists[i]->members.size() && !patterns.empty(); ++k)
+        pulled[0][lists[i]->members[k]] += patterns[lists[i]->levels.front().merges[k]];
+      for (std::size_t k = 0; k < noise.size(); ++k) pulled[k + 1][0] += noise[k];
     }
     return pulled;
   }
@@ -69,7 +73,7 @@ MENTALESE_INLINE IdealLearner::IdealLearner(const CollapsedSpace& space,
   auto state = std::make_shared<State>(State{space.behaviours.size(), threads});
   state->lists.resize(lessons.size());
   parallel_for(lessons.size(), threads, [&](std::size_t i) {
-    state->lists[i].emplace(space.behaviours, lessons[i].classifier, lessons[i].labels);
+    state->lists[i].emplace(space.behaviours, lessons[i]);
   });
   for (const Lesson& lesson : lessons)
     state->starts.push_back(state->starts.back() + lesson.labels.size());

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstddef>
+#include <cstdint>
 #include <optional>
 #include <span>
 #include <utility>
@@ -25,6 +26,9 @@ class ListBeliefs {
               std::size_t lag)
       : list_(&list), noise_(noise), costs_(noise, list.labels.sets()), lag_(lag) {
     if (list.levels.empty()) return;
+    std::vector<double> own;
+    for (const std::uint32_t member : list.members) own.push_back(mass[member]);
+    if (!own.empty()) mass = own;
     for (const CollapsedList::Level& level : list.levels) {
       std::vector<double> prior(level.patterns.count());
       for (std::size_t i = 0; i < mass.size(); ++i) prior[level.merges[i]] += mass[i];
@@ -64,7 +68,7 @@ class ListBeliefs {
 
  private:
   [[nodiscard]] PosteriorOdds odds(std::span<const Bits> extensions) const {
-    return {extensions, log_priors_, list_->labels, noise_};
+    return {extensions, log_priors_, list_->labels, noise_, list_->levels.front().patterns.arrivals};
   }
 
   // Returns whether blocks could do it, and precisely.
@@ -85,9 +89,15 @@ class ListBeliefs {
       for_each_question(block, [&](std::size_t input, std::size_t /*lane*/) {
         first_asked = std::min(first_asked, list_->column_of[input]);
       });
+      Lanes seen;
+      for (Eigen::Index lane = 0; lane < seen.size(); ++lane) {
+        const std::size_t set =
+            std::min(block.first_set + static_cast<std::size_t>(lane), block.end_set - 1);
+        seen[lane] = static_cast<double>(set - std::min(set, lag_));
+      }
       const BeliefBlock& beliefs =
           blocks_.emplace_back(list_->levels[block.level].patterns, priors_[block.level],
-                               std::move(costs[blocks_.size()]), first_asked);
+                               std::move(costs[blocks_.size()]), first_asked, seen);
       if (!beliefs.is_precise()) return false;
       for_each_question(block, [&](std::size_t input, std::size_t lane) {
         const double mistake = std::clamp(beliefs.mistake(list_->column_of[input], lane), 0.0, 1.0);
