@@ -21,18 +21,26 @@ struct TopHypothesis {
 };
 
 /// The `count` behaviours whose posterior rises highest during a lesson, highest first. `mass` has
-/// the numbers of a `prior_mass` of the space. Throws as `FiniteLearner` does, and unless each mass
+/// the numbers of a `prior_mass` of the space. A lesson's `arrivals` all count from the start. Throws as `FiniteLearner` does, and unless each mass
 /// is finite and at least 0.
 inline std::vector<TopHypothesis> top_hypotheses(const CollapsedSpace& space,
                                                  std::vector<double> mass, const Lesson& lesson,
                                                  const LabelNoise& noise, std::size_t count) {
   detail::check_mass(mass, space.behaviours.size());
+  detail::check_arrivals(lesson, mass.size());
+  std::vector<Expression> own;
+  std::vector<double> own_mass;
+  for (const Arrival& arrival : lesson.arrivals) {
+    own.push_back(space.behaviours[arrival.hypothesis]);
+    own_mass.push_back(mass[arrival.hypothesis]);
+  }
+  if (!own.empty()) mass = std::move(own_mass);
+  const std::vector<Expression>& hypotheses = own.empty() ? space.behaviours : own;
   for (double& share : mass) share = std::log(share);
-  const FiniteLearner learner(space.behaviours, std::move(mass), lesson.classifier, lesson.labels,
-                              noise);
+  const FiniteLearner learner(hypotheses, std::move(mass), lesson.classifier, lesson.labels, noise);
   std::vector<TopHypothesis> result;
   for (auto& [hypothesis, posterior] : learner.top_curves(count)) {
-    result.push_back({space.behaviours[hypothesis], std::move(posterior)});
+    result.push_back({hypotheses[hypothesis], std::move(posterior)});
   }
   return result;
 }

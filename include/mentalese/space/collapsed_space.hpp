@@ -60,6 +60,21 @@ struct CollapsedSpace {
   }
 };
 
+namespace detail {
+
+// A hash of what an expression says of some inputs. `extension` is working storage.
+inline std::uint64_t behaviour_of(const Expression& expression,
+                                  std::span<const AnyClassifier> classifiers, Bits& extension) {
+  std::uint64_t hash = 0;
+  for (const AnyClassifier& classifier : classifiers) {
+    classifier(expression, extension);
+    for (const std::uint64_t word : extension.words()) hash = mix(hash, word);
+  }
+  return hash;
+}
+
+}  // namespace detail
+
 /// Collapses distinct hypotheses. Two behave alike if they agree on every input of every classifier
 /// (as told by a 64-bit hash), so pass the classifiers of all the lists that will be predicted.
 /// They run on `threads` threads, or on every core for 0. Throws if there are no hypotheses, or if

@@ -65,9 +65,9 @@ struct RefreshSettings {
 
 /// Draws from the prior, and keeps the most probable before each set of each lesson. Throws if
 /// a setting is out of range, or a lesson has not one label for each input.
-inline std::vector<Expression> refresh_space(const RuleTable& table,
-                                             std::span<const Lesson> lessons,
-                                             const RefreshSettings& settings, Random random) {
+inline std::vector<Discoveries> refresh_lessons(const RuleTable& table,
+                                                std::span<const Lesson> lessons,
+                                                const RefreshSettings& settings, Random random) {
   const Tempered prior(DirichletPrior(table, settings.concentrations), settings.temperature);
   HypothesisSet distinct;
   for (std::size_t i = 0; i < settings.draws; ++i) {
@@ -79,17 +79,28 @@ inline std::vector<Expression> refresh_space(const RuleTable& table,
   std::vector<double> log_priors(drawn.size());
   std::transform(drawn.begin(), drawn.end(), log_priors.begin(), prior);
   std::vector<Bits> extensions(drawn.size());
-  HypothesisSet kept;
+  std::vector<Discoveries> kept;
   for (const Lesson& lesson : lessons) {
     for (std::size_t i = 0; i < drawn.size(); ++i) lesson.classifier(drawn[i], extensions[i]);
-    for (std::size_t seen = 0; seen < lesson.labels.sets(); ++seen) {
+    kept.push_back(detail::first_kept(lesson, [&](std::size_t seen) {
       const LabelScore score(lesson.labels, settings.noise, seen);
       TopN<std::size_t> top(settings.keep);
       for (std::size_t i = 0; i < drawn.size(); ++i)
         top.add({i, log_priors[i], score(extensions[i])});
-      for (const auto& best : top.ranked()) kept.add({&drawn[best.hypothesis], 1});
-    }
+      std::vector<Expression> best;
+      for (const auto& one : top.ranked()) best.push_back(drawn[one.hypothesis]);
+      return best;
+    }));
   }
+  return kept;
+}
+
+/// The union of `refresh_lessons`.
+inline std::vector<Expression> refresh_space(const RuleTable& table,
+                                             std::span<const Lesson> lessons,
+                                             const RefreshSettings& settings, Random random) {
+  HypothesisSet kept;
+  for (const Discoveries& some : refresh_lessons(table, lessons, settings, random)) kept.add(some);
   return std::move(kept).expressions();
 }
 

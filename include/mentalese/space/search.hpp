@@ -8,34 +8,12 @@
 #include <utility>
 #include <vector>
 
-#include <tsl/robin_set.h>
-
 #include <mentalese/inference/concept_learner.hpp>
 #include <mentalese/inference/run.hpp>
-#include <mentalese/space/lesson.hpp>
+#include <mentalese/space/discoveries.hpp>
 #include <mentalese/support/parallel.hpp>
 
 namespace mentalese {
-
-/// Distinct expressions, in the order in which they were first added.
-class HypothesisSet {
- public:
-  /// Adds those that are new.
-  void add(std::span<const Expression> expressions) {
-    for (const Expression& expression : expressions) {
-      if (seen_.insert(expression).second) ordered_.push_back(expression);
-    }
-  }
-
-  /// The expressions.
-  [[nodiscard]] const std::vector<Expression>& expressions() const& { return ordered_; }
-  /// The expressions, moved out.
-  [[nodiscard]] std::vector<Expression> expressions() && { return std::move(ordered_); }
-
- private:
-  tsl::robin_set<Expression> seen_;
-  std::vector<Expression> ordered_;
-};
 
 /// How hard to search. The defaults are the paper's.
 struct SearchSettings {
@@ -47,21 +25,44 @@ struct SearchSettings {
   std::uint64_t seed = 1;
 };
 
-/// The best hypotheses before each set of one lesson. `index` picks its random streams, so lessons
-/// can be searched anywhere and in any order.
-inline std::vector<Expression> search_lesson(const RuleTable& table, const Lesson& lesson,
-                                             std::size_t index, const SearchSettings& settings) {
-  HypothesisSet found;
+namespace detail {
+
+// `best_after(seen)` gives the hypotheses to keep after so many sets.
+template <class Best>
+Discoveries first_kept(const Lesson& lesson, const Best& best_after) {
+  HypothesisSet kept;
+  Discoveries discoveries;
+  for (std::size_t seen = 0; seen < lesson.labels.sets(); ++seen) {
+    const std::span<const Expression> fresh = kept.add(best_after(seen));
+    discoveries.emplace_back(fresh.begin(), fresh.end());
+  }
+  return discoveries;
+}
+
+}  // namespace detail
+
+/// Runs a new chain before each set of one lesson, and keeps its best hypotheses. `index` picks the
+/// random streams, so lessons can be searched anywhere and in any order.
+inline Discoveries sample_lesson(const RuleTable& table, const Lesson& lesson, std::size_t index,
+                                 const SearchSettings& settings) {
   const TabledRegenerate proposal = settings.learner.proposal(table);
   const auto prior = settings.learner.prior(table);
-  for (std::size_t seen = 0; seen < lesson.labels.sets(); ++seen) {
+  return detail::first_kept(lesson, [&](std::size_t seen) {
     Chain chain{proposal, prior,
                 LabelLikelihood(lesson.classifier, lesson.labels, settings.learner.noise, seen),
                 Random(settings.seed, "search", index, seen)};
-    for (const auto& kept : best_of(chain, {.steps = settings.steps}, settings.top)) {
-      found.add({&kept.hypothesis, 1});
-    }
-  }
+    std::vector<Expression> best;
+    for (auto& kept : best_of(chain, {.steps = settings.steps}, settings.top))
+      best.push_back(std::move(kept.hypothesis));
+    return best;
+  });
+}
+
+/// All that `sample_lesson` finds.
+inline std::vector<Expression> search_lesson(const RuleTable& table, const Lesson& lesson,
+                                             std::size_t index, const SearchSettings& settings) {
+  HypothesisSet found;
+  found.add(sample_lesson(table, lesson, index, settings));
   return std::move(found).expressions();
 }
 

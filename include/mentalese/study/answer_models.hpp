@@ -19,12 +19,18 @@ struct PriorOptions {
   std::optional<double> temperature{};
   /// Whether every expression is equally likely, which leaves nothing to fit.
   bool uniform = false;
+  /// Whether it is a PCFG with fitted weights and no temperature. That prior always sums.
+  bool pcfg = false;
 };
 
 /// The prior probability of each behaviour of `space`: a tempered Dirichlet-multinomial, whose
-/// parameters are the `rule_parameters` and `temperature`.
+/// parameters are the `rule_parameters` and `temperature`. Throws if a PCFG is given a temperature.
 inline Term fitted_prior(const SharedSpace& space, const PriorOptions& options = {}) {
   if (options.uniform) return prior_mass(space, 0.0);
+  if (options.pcfg) {
+    if (options.temperature) throw Error("`temperature` does not apply to `prior` pcfg");
+    return prior_mass(space, pcfg_log_prior(*space, rule_parameters(*space->table)));
+  }
   const Term temperature = options.temperature ? Term(*options.temperature)
                                                : Term(Parameter{"temperature", 1.5, 0.1, 20});
   return prior_mass(space,

@@ -12,6 +12,7 @@
 #include <mentalese/evaluate/bit_sliced.hpp>
 #include <mentalese/study/answer_models.hpp>
 #include <mentalese/study/answered_list.hpp>
+#include <mentalese/study/comparison_settings.hpp>
 
 namespace mentalese {
 
@@ -20,6 +21,7 @@ struct ModelContext {
   /// The lists to predict. A fair model reads no responses, and only the labels of earlier sets.
   std::span<const AnsweredList> lists;
   /// The same lists behind the grammar's evaluator, and its hypotheses: none without a grammar.
+  /// A fair model also keeps to the lessons' `arrivals`, as `IdealLearner` does.
   std::span<const Lesson> lessons;
   SharedSpace space;
   /// The candidate's own.
@@ -47,6 +49,8 @@ struct Candidate {
   std::string space_name{};
   /// Any text that changes when `model` does, so that a resumed run does not mix two models.
   std::string revision{};
+  /// What the comparison's `space_from` should be if that is not given. The strictest one counts.
+  SpaceFrom space_from = SpaceFrom::pooled;
 };
 
 /// An ideal learner whose hypotheses are the expressions of `G`, for lists that `add_set` has

@@ -12,26 +12,49 @@ namespace mentalese {
 
 /// How a grammar's finite hypothesis space is found.
 enum class SpaceMethod {
-  /// By `search_lesson` on each list.
+  /// By searching each list.
   search,
   /// By `enumerate_space`, with no labels and no random numbers: for grammars that have no binders
   /// and no constants.
   enumerate
 };
 
-/// Which lists' labels guide the search.
+/// How a list is searched.
+enum class SearchMethod {
+  /// By `evolve_lesson`, from the grammar's `simplest_concepts`.
+  search,
+  /// By `sample_lesson`, as in the paper.
+  chain
+};
+
+/// Whose searches make the space for a prediction, from the laxest to the strictest.
+enum class SpaceFrom {
+  /// Those of every list.
+  pooled,
+  /// Those of its own list.
+  list,
+  /// Those that saw only the earlier sets of its own list. No other is free of look-ahead.
+  past
+};
+
+/// Which lists' labels guide the search for a pooled space.
 enum class SearchOn { all, train };
 
-/// All that decides the results of a comparison, beside its data and candidates. The defaults are
-/// those of Piantadosi, Tenenbaum & Goodman (2016). Messages name a member in `backticks`.
+/// All that decides the results of a comparison, beside its data and candidates.
+/// With the `method` chain, the defaults are those of Piantadosi, Tenenbaum & Goodman (2016). Messages name a member in `backticks`.
 struct ComparisonSettings {
   SpaceMethod space = SpaceMethod::search;
+  /// By default `search`, or else that of a resumed run or of reused spaces.
+  std::optional<SearchMethod> method{};
+  /// By default that of a resumed run or of reused spaces; else `past` under folds, and otherwise
+  /// what the candidates ask for.
+  std::optional<SpaceFrom> space_from{};
   SearchOn search_on = SearchOn::all;
   /// The space holds every expression within this `PriorBound`, from 0 to 30 nats. By default it is
   /// 25 to enumerate, and 0 to search.
   std::optional<double> bound{};
-  /// Search steps for each list and each number of sets seen: from 1 to 10^10.
-  std::size_t steps = 100'000;
+  /// Search steps for each list and each number of sets seen: from 1 to 10^10. By default 10,000, or 100,000 for a chain.
+  std::optional<std::size_t> steps{};
   /// Hypotheses kept from each of those runs: from 1 to 10^8.
   std::size_t top = 100;
   /// The most nodes that a hypothesis may have: from 1 to `max_size_cap`.
@@ -40,6 +63,9 @@ struct ComparisonSettings {
   std::size_t refresh = 0;
   /// When a fit gives up: from 1 to 10^9.
   std::size_t max_evaluations = 2000;
+  /// How often each fit is made, the first time from the parameters' own starts and then from
+  /// random ones: up to 1,000. The best is kept.
+  std::size_t starts = 1;
   /// Posterior draws of the parameters, in each of four chains: 0, or from 4 to 10^6.
   std::size_t samples = 0;
   /// 0 scores the test lists. From 2 to the number of concepts, it cross-validates over concepts on

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <vector>
 
 #include <mentalese/fitting/optimise.hpp>
@@ -29,6 +30,19 @@ struct Fit {
 /// Later, the search steps back from such points.
 Fit fit(const Term& p_yes, const std::vector<Responses>& responses, const Values& start = {},
         const OptimiserSettings& settings = {});
+
+/// How to guard against a local maximum.
+struct Restarts {
+  /// How many starts to climb from, at least 1. All but the first are moved at random, by a standard
+  /// normal step in each of a `ParameterPosterior`'s coordinates.
+  std::size_t starts = 1;
+  std::uint64_t seed = 1;
+};
+
+/// The same for any term whose numbers sum to a log-likelihood, keeping the best of the `restarts`.
+/// A random start that is impossible is passed over.
+Fit fit_likelihood(const Term& log_likelihood, const Values& start = {},
+                   const OptimiserSettings& settings = {}, const Restarts& restarts = {});
 
 }  // namespace mentalese
 

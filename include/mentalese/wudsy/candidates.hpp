@@ -62,7 +62,8 @@ inline AnsweredList answered_list(const List& list) {
 inline Candidate language_candidate(const Language& language, const LearnerOptions& options = {}) {
   Candidate candidate{std::string(language.name), language.table};
   candidate.space_name = language.name;
-  candidate.prior = {options.temperature, options.uniform_prior};
+  candidate.prior = options.prior();
+  if (options.extensions != Extensions{}) candidate.space_from = SpaceFrom::past;
   candidate.classifier = [language](const AnsweredList& list) {
     return language.classifier(scenes_of(list.inputs_as<List>()));
   };
@@ -73,7 +74,7 @@ inline Candidate language_candidate(const Language& language, const LearnerOptio
   }
   candidate.model = [options](const ModelContext& context) {
     const LearnerOptions own{options.free_response_noise, context.prior.temperature,
-                             context.prior.uniform, options.extensions};
+                             context.prior.uniform, options.extensions, context.prior.pcfg};
     return detail::answers(context.space, context.lessons, detail::lists_behind(context.lists), own,
                            context.threads);
   };

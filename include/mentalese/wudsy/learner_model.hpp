@@ -59,11 +59,16 @@ struct LearnerOptions {
   /// Whether every expression is equally likely beforehand.
   bool uniform_prior = false;
   Extensions extensions{};
+  /// Whether the prior is a PCFG with no temperature.
+  bool pcfg_prior = false;
+
+  /// Its choice of prior.
+  [[nodiscard]] PriorOptions prior() const { return {temperature, uniform_prior, pcfg_prior}; }
 };
 
-/// The `fitted_prior` of a space, with the temperature or uniform prior of `options`.
+/// The `fitted_prior` of a space, as `options` choose it.
 inline Term learner_prior(const SharedSpace& space, const LearnerOptions& options) {
-  return fitted_prior(space, {options.temperature, options.uniform_prior});
+  return fitted_prior(space, options.prior());
 }
 
 namespace detail {
@@ -124,7 +129,7 @@ inline Term answers(const SharedSpace& space, std::span<const Lesson> lessons,
                     std::size_t threads) {
   const Extensions& with = options.extensions;
   if (!options.free_response_noise && with == Extensions{})
-    return ideal_answers(space, lessons, {options.temperature, options.uniform_prior}, threads);
+    return ideal_answers(space, lessons, options.prior(), threads);
   const Term belief =
       extended_belief(IdealLearner(*space, lessons, threads), learner_prior(space, options), with);
   return mixture(attention(belief, lists, with), belief, guess(lists, with));

@@ -4,6 +4,7 @@
 // the scale of the likelihood does not, and no temperature is needed.
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cmath>
 #include <cstddef>
@@ -25,6 +26,17 @@ inline std::size_t node_count(const Lexicon& lexicon) {
 
 // Whether two scores differ by rounding at most.
 inline bool is_tie(double a, double b) { return std::abs(a - b) <= 1e-12 * (1 + std::abs(a)); }
+
+// Elites are ranked mostly by fit, since those of one shelf have the same size.
+inline constexpr double elite_prior_weight = 0.4;
+inline constexpr std::size_t elite_views = 3;
+
+// Where one kind of datum is rare, hypotheses that ignore it score well, and crowd out the parts
+// of the answer. So each half of a split likelihood has elites by a view that stresses it.
+inline double stressed_fit(const std::array<double, 2>& likelihood, std::size_t view) {
+  constexpr double stress = 5;
+  return likelihood[0] + likelihood[1] + (view == 0 ? 0 : (stress - 1) * likelihood[view - 1]);
+}
 
 template <class Entry>
 class Elites {

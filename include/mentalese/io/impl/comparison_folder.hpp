@@ -40,6 +40,8 @@ inline Json recorded_settings(const FolderSettings& folder, const ComparisonPlan
     settings[key] = std::move(value);
   };
   add("space", plan.enumerates() ? "enumerate" : "search");
+  add("method", name_of(*plan.settings.method));
+  add("space-from", name_of(*plan.settings.space_from));
   add("spaces", folder.spaces.folder.string());
   add("search-on", name_of(plan.settings.search_on));
   add("bound", *plan.settings.bound);
@@ -77,18 +79,18 @@ class ComparisonFolder : public mentalese::detail::Checkpoints {
     return std::move(saved_fits_);
   }
 
-  std::vector<Expression> saved_space(const ComparisonJob& job) override {
+  FoundSpace saved_space(const ComparisonJob& job) override {
     if (source_) return source_->read(job);
     const std::filesystem::path path = out_ / space_file(job);
     if (!record_.files.contains(space_file(job)) ||
         read_space_origin(path) != space_origin_of(job, record_.run)) {
       return {};
     }
-    return read_expressions(path, *job.candidate->table);
+    return read_found_space(path, *job.candidate->table, plan_);
   }
 
-  void save_space(const ComparisonJob& job, std::span<const Expression> space) override {
-    write(space_file(job), space_text(space, space_origin_of(job, record_.run)));
+  void save_space(const ComparisonJob& job, const FoundSpace& space) override {
+    write(space_file(job), found_space_text(space, plan_, space_origin_of(job, record_.run)));
   }
 
   void save_fit(const ComparisonJob& job, const CandidateFit& fit) override {
@@ -303,7 +305,8 @@ MENTALESE_INLINE ComparisonResults compare_in_folder(const FolderSettings& folde
                                                      const std::vector<Candidate>& candidates,
                                                      const ComparisonSettings& settings,
                                                      const ComparisonResources& resources) {
-  const auto plan = mentalese::detail::plan_comparison(lists, candidates, settings, resources);
+  const auto plan = mentalese::detail::plan_comparison(
+      lists, candidates, detail::as_recorded(settings, folder, resources.ranks), resources);
   std::optional<detail::ComparisonFolder> own;  // on rank 0
   resources.ranks.on_leader([&] { own.emplace(folder, plan); });
   mentalese::detail::Checkpoints none;

@@ -3,6 +3,7 @@
 // `run.json`: what the run in a folder was made from, and which files it wrote.
 
 #include <algorithm>
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
@@ -87,6 +88,23 @@ auto read_stored(const std::filesystem::path& path, int latest_version, const Re
   }
 }
 
+inline const char* name_of(SearchOn lists) { return lists == SearchOn::all ? "all" : "train"; }
+
+inline const char* name_of(SearchMethod method) {
+  return method == SearchMethod::search ? "search" : "chain";
+}
+
+inline const char* name_of(SpaceFrom from) {
+  return std::array{"pooled", "list", "past"}[static_cast<std::size_t>(from)];
+}
+
+// A record that lacks these settings is from before there was a choice.
+inline Json with_later_settings(Json settings) {
+  const Json then{{"method", "chain"}, {"space-from", "pooled"}, {"starts", 1}};
+  for (const auto& setting : then.items()) settings.emplace(setting.key(), setting.value());
+  return settings;
+}
+
 // How some hypothesis spaces were really made.
 struct SpaceProvenance {
   std::string run;
@@ -97,6 +115,8 @@ struct SpaceProvenance {
   std::size_t top = 0;
   std::size_t max_size = 0;
   std::uint64_t seed = 0;
+  std::string method;
+  std::string space_from;
 
   // `source` is the settings of the run that searched, or the result of `to_json`.
   SpaceProvenance(std::string key, std::vector<std::string> searched, const Json& source)
@@ -107,11 +127,13 @@ struct SpaceProvenance {
         steps(stored<std::size_t>(source, "steps")),
         top(stored<std::size_t>(source, "top")),
         max_size(stored<std::size_t>(source, "max-size")),
-        seed(stored<std::uint64_t>(source, "seed")) {}
+        seed(stored<std::uint64_t>(source, "seed")),
+ method(stored<std::string>(with_later_settings(source), "method")),
+ space_from(stored<std::string>(with_later_settings(source), "space-from")) {}
 
   [[nodiscard]] Json to_json() const {
     return {{"run", run},     {"lists", lists}, {"data", data},         {"bound", bound},
-            {"steps", steps}, {"top", top},     {"max-size", max_size}, {"seed", seed}};
+            {"steps", steps}, {"top", top},     {"max-size", max_size}, {"seed", seed}, {"method", method}, {"space-from", space_from}};
   }
 };
 
@@ -245,6 +267,7 @@ inline std::optional<RunRecord> read_record(const std::filesystem::path& folder)
     if (!record.settings.is_object()) throw Error("'settings' is of the wrong kind");
     if (version == 1) migrate_version_1(record, folder);
     if (version == 2) read_version_2(record, document);
+    record.settings = with_later_settings(std::move(record.settings));
     return record;
   });
 }

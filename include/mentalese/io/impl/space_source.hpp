@@ -12,11 +12,9 @@
 #include <vector>
 
 #include <mentalese/io/folder_settings.hpp>
-#include <mentalese/io/impl/run_record.hpp>
+#include <mentalese/io/impl/stored_space.hpp>
 
 namespace mentalese::io::detail {
-
-inline const char* name_of(SearchOn lists) { return lists == SearchOn::all ? "all" : "train"; }
 
 inline std::vector<std::string> list_names(std::span<const AnsweredList> lists) {
   std::vector<std::string> names;
@@ -53,6 +51,10 @@ class SpaceSource {
   void check_requirements() const {
     const std::string these = join_text(", but the spaces in ", wanted_.folder.string());
     if (!provenance) return;
+    if ((provenance->space_from == name_of(SpaceFrom::pooled)) != plan_.pools()) {
+      throw Error("`space_from` is ", name_of(*plan_.settings.space_from), these, " were made with ",
+                  provenance->space_from);
+    }
     // Under folds there are no test lists, so the training lists are all there are.
     const bool both = plan_.test().empty() && search_on() == SearchOn::train;
     if (wanted_.search_on && *wanted_.search_on != search_on() && !both) {
@@ -77,7 +79,7 @@ class SpaceSource {
     Json real = provenance ? provenance->to_json() : Json::object();
     if (provenance) real["search-on"] = name_of(search_on());
     std::vector<std::string> changes;
-    for (const char* key : {"search-on", "bound", "steps", "top", "max-size"}) {
+    for (const char* key : {"method", "search-on", "bound", "steps", "top", "max-size"}) {
       if (settings[key] != real[key])
         changes.push_back(join_text('`', key, "` ", dumped(real[key])));
       settings[key] = real[key];
@@ -90,12 +92,12 @@ class SpaceSource {
   }
 
   // Throws if the file has changed since this was made.
-  [[nodiscard]] std::vector<Expression> read(const ComparisonJob& job) const {
+  [[nodiscard]] FoundSpace read(const ComparisonJob& job) const {
     const std::filesystem::path path = path_of(job);
-    std::vector<Expression> space = read_expressions(path, *job.candidate->table);
+    FoundSpace space = read_found_space(path, *job.candidate->table, plan_);
     if (checksum(file_content(path)) != checksums.at(space_file(job)))
       throw Error(path.string(), ": the file has changed during the run");
-    for (const Expression& expression : space) {
+    for (const Expression& expression : space.shared) {
       if (!provenance && wanted_.max_size && expression.size() > *wanted_.max_size) {
         throw Error("`max_size` is ", *wanted_.max_size, ", but ", path.string(),
                     " has a hypothesis of ", expression.size(), " nodes");

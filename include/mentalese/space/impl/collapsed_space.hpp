@@ -40,11 +40,7 @@ MENTALESE_INLINE CollapsedSpace collapse(std::span<const Expression> hypotheses,
   std::vector<std::uint64_t> fingerprints(hypotheses.size());
   parallel_for(hypotheses.size(), threads, [&](std::size_t i) {
     Bits extension;
-    for (const AnyClassifier& classifier : classifiers) {
-      classifier(hypotheses[i], extension);
-      for (const std::uint64_t word : extension.words())
-        fingerprints[i] = mix(fingerprints[i], word);
-    }
+    fingerprints[i] = detail::behaviour_of(hypotheses[i], classifiers, extension);
   });
 
   detail::Partition<std::uint64_t, Expression> behaviours;

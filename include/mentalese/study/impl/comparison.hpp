@@ -14,6 +14,7 @@
 #include <vector>
 
 #include <mentalese/expression/pack.hpp>
+#include <mentalese/space/lesson_search.hpp>
 #include <mentalese/study/comparison.hpp>
 #include <mentalese/study/impl/fit_candidate.hpp>
 #include <mentalese/study/impl/plan_comparison.hpp>
@@ -60,6 +61,26 @@ Value from_bytes(std::string_view bytes) {
   return value;
 }
 
+// A space as bytes: its shared expressions first, as if they were one more list's.
+inline std::string pack_space(const FoundSpace& space) {
+  std::vector<std::vector<std::string>> lists{{pack(space.shared)}};
+  for (const Discoveries& discoveries : space.by_list) {
+    lists.emplace_back();
+    for (const std::vector<Expression>& some : discoveries) lists.back().push_back(pack(some));
+  }
+  return to_bytes(std::move(lists));
+}
+
+inline FoundSpace unpack_space(const RuleTable& table, std::string_view bytes) {
+  const auto lists = from_bytes<std::vector<std::vector<std::string>>>(bytes);
+  FoundSpace space{unpack(table, lists.front().front())};
+  for (const std::vector<std::string>& list : std::span(lists).subspan(1)) {
+    space.by_list.emplace_back();
+    for (const std::string& some : list) space.by_list.back().push_back(unpack(table, some));
+  }
+  return space;
+}
+
 // Every rank has one. Searches are shared out by list, and fits by job.
 class ComparisonRun {
  public:
@@ -103,13 +124,13 @@ class ComparisonRun {
   // One job for each rank.
   void fit_round(std::size_t first) {
     const std::size_t count = std::min(ranks_.size(), pending_.size() - first);
-    std::vector<Expression> own;
+    FoundSpace own;
     for (std::size_t i = 0; i < count; ++i) {
-      std::vector<Expression> found = hypotheses_for(first + i);
+      FoundSpace found = hypotheses_for(first + i);
       if (i == ranks_.rank()) own = std::move(found);
     }
     const std::vector<std::string> results = ranks_.map(count, 1, [&](std::size_t i) {
-      return to_bytes(CandidateFitter(plan_, job(first + i), own, plan_.threads).run());
+      return to_bytes(CandidateFitter(plan_, job(first + i), std::move(own), plan_.threads).run());
     });
     for (std::size_t i = 0; i < count; ++i)
       fits_[pending_[first + i]] = from_bytes<CandidateFit>(results[i]);
@@ -118,51 +139,70 @@ class ComparisonRun {
     });
   }
 
-  std::vector<Expression> hypotheses_for(std::size_t turn) {
+  FoundSpace hypotheses_for(std::size_t turn) {
     const ComparisonJob& own = job(turn);
     if (own.candidate->table == nullptr || plan_.enumerates()) return {};
     const std::pair key{own.space_name(), own.repeat};
     std::string packed = std::exchange(shared_spaces_[key], {});
     if (packed.empty()) {
       packed = ranks_.from_leader([&] {
-        const std::vector<Expression> saved = checkpoints_.saved_space(own);
-        return saved.empty() ? std::string() : pack(saved);
+        const FoundSpace saved = checkpoints_.saved_space(own);
+        return saved.empty() ? std::string() : pack_space(saved);
       });
     }
-    std::vector<Expression> found =
-        packed.empty() ? search(own) : unpack(*own.candidate->table, packed);
+    FoundSpace found = packed.empty() ? search(own) : unpack_space(*own.candidate->table, packed);
     for (std::size_t later = turn + 1; later < pending_.size(); ++later) {
       if (job(later).repeat == key.second && job(later).space_name() == key.first)
-        shared_spaces_[key] = pack(found);
+        shared_spaces_[key] = pack_space(found);
     }
     return found;
   }
 
-  std::vector<Expression> search(const ComparisonJob& own) {
+  FoundSpace search(const ComparisonJob& own) {
     const RuleTable& table = *own.candidate->table;
     const ComparisonSettings& settings = plan_.settings;
     const std::vector<Lesson> lessons = lessons_in(plan_.searched(), *own.candidate);
     const SearchSettings how{
-        settings.steps, settings.top, {.size_cap = settings.max_size}, settings.seed + own.repeat};
-    HypothesisSet all;
+        *settings.steps, settings.top, {.size_cap = settings.max_size}, settings.seed + own.repeat};
+    const bool evolves = settings.method == SearchMethod::search;
+    HypothesisSet shared;
+    std::vector<Expression> founders;
     ranks_.on_each([&] {
       if (*settings.bound > 0)
-        all.add(likely_expressions(table, {*settings.bound, settings.max_size}));
+        shared.add(likely_expressions(table, {*settings.bound, settings.max_size}));
+      if (evolves) founders = founders_of(table, lessons, how);
     });
     // The search is about two thirds of a job.
     const double share =
         2.0 / 3 * static_cast<double>(ranks_.size()) / static_cast<double>(lessons.size());
     const auto search_one = [&](std::size_t i) {
-      std::string some = pack(search_lesson(table, lessons[i], i, how));
+      std::string some = pack_space({{},
+                                     {evolves ? evolve_lesson(table, lessons[i], i, how, founders)
+                                              : sample_lesson(table, lessons[i], i, how)}});
       const std::scoped_lock lock(guard_);
       searched_ += share;
       report(own, false);
       return some;
     };
-    for (const std::string& packed : ranks_.map(lessons.size(), plan_.threads, search_one))
-      all.add(unpack(table, packed));
-    ranks_.on_leader([&] { checkpoints_.save_space(own, all.expressions()); });
-    return std::move(all).expressions();
+    FoundSpace found;
+    for (const std::string& packed : ranks_.map(lessons.size(), plan_.threads, search_one)) {
+      Discoveries some = std::move(unpack_space(table, packed).by_list.front());
+      if (plan_.pools()) shared.add(some);
+      if (!plan_.pools()) found.by_list.push_back(std::move(some));
+    }
+    found.shared = std::move(shared).expressions();
+    ranks_.on_leader([&] { checkpoints_.save_space(own, found); });
+    return found;
+  }
+
+  // The inputs of a few training lists tell concepts apart, and the work is a small part of the
+  // search's.
+  [[nodiscard]] std::vector<Expression> founders_of(const RuleTable& table,
+                                                    std::span<const Lesson> lessons,
+                                                    const SearchSettings& how) const {
+    const std::size_t lists = plan_.train_count;
+    return simplest_concepts(table, classifiers_of(lessons.first(std::min<std::size_t>(lists, 4))),
+                             std::min<std::size_t>(how.steps * lists, 1'000'000), how.learner);
   }
 
   void finish(std::size_t turn) {

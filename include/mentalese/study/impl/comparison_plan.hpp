@@ -10,6 +10,7 @@
 #include <string>
 #include <vector>
 
+#include <mentalese/space/discoveries.hpp>
 #include <mentalese/study/candidate.hpp>
 #include <mentalese/study/comparison_results.hpp>
 #include <mentalese/study/comparison_settings.hpp>
@@ -59,8 +60,8 @@ struct CountSetting {
 };
 
 // In the order of `run.json`, on which the keys of stored runs depend.
-inline std::array<CountSetting, 9> counts_in(const ComparisonSettings& s) {
-  return {{{"steps", s.steps, 1, 10'000'000'000},
+inline std::array<CountSetting, 10> counts_in(const ComparisonSettings& s) {
+  return {{{"steps", *s.steps, 1, 10'000'000'000},
            {"top", s.top, 1, 100'000'000},
            {"max_size", s.max_size, 1, SIZE_MAX},
            {"refresh", s.refresh, 0, 1000},
@@ -68,11 +69,12 @@ inline std::array<CountSetting, 9> counts_in(const ComparisonSettings& s) {
            {"samples", s.samples, 0, 1'000'000},
            {"folds", s.folds, 0, SIZE_MAX},
            {"repeats", s.repeats, 1, SIZE_MAX},
-           {"seed", s.seed, 0, SIZE_MAX}}};
+           {"seed", s.seed, 0, SIZE_MAX},
+           {"starts", s.starts, 1, 1000}}};
 }
 
 struct ComparisonPlan {
-  ComparisonSettings settings;  // with its bound
+  ComparisonSettings settings;  // with every default filled in
   std::size_t threads;
   bool simulated;
   std::vector<AnsweredList> lists;  // the training lists, and then the test lists
@@ -82,6 +84,7 @@ struct ComparisonPlan {
   std::map<std::string, std::uint64_t> candidate_fingerprints{};
 
   [[nodiscard]] bool enumerates() const { return settings.space == SpaceMethod::enumerate; }
+  [[nodiscard]] bool pools() const { return settings.space_from == SpaceFrom::pooled; }
   [[nodiscard]] std::span<const AnsweredList> train() const { return {lists.data(), train_count}; }
   [[nodiscard]] std::span<const AnsweredList> test() const {
     return std::span(lists).subspan(train_count);
@@ -94,6 +97,14 @@ struct ComparisonPlan {
   }
 };
 
+// What the search of one job found.
+struct FoundSpace {
+  std::vector<Expression> shared{};   // these serve every list throughout
+  std::vector<Discoveries> by_list{};  // none if it is pooled
+
+  [[nodiscard]] bool empty() const { return shared.empty() && by_list.empty(); }
+};
+
 // Where a comparison keeps its finished work; this one keeps none. Only rank 0 calls it.
 class Checkpoints {
  public:
@@ -102,8 +113,8 @@ class Checkpoints {
   // Called once, before the work. Gives the fits that are done, by the number of their job.
   virtual std::map<std::size_t, CandidateFit> open() { return {}; }
   // Empty if the job's space has to be searched for.
-  virtual std::vector<Expression> saved_space(const ComparisonJob& /*job*/) { return {}; }
-  virtual void save_space(const ComparisonJob& /*job*/, std::span<const Expression> /*space*/) {}
+  virtual FoundSpace saved_space(const ComparisonJob& /*job*/) { return {}; }
+  virtual void save_space(const ComparisonJob& /*job*/, const FoundSpace& /*space*/) {}
   virtual void save_fit(const ComparisonJob& /*job*/, const CandidateFit& /*fit*/) {}
 };
 

@@ -8,31 +8,22 @@
 #include <memory>
 #include <span>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include <mentalese/expression/print.hpp>
 #include <mentalese/learner/leaders.hpp>
-#include <mentalese/space/enumerate_space.hpp>
 #include <mentalese/space/refresh.hpp>
 #include <mentalese/study/fit.hpp>
-#include <mentalese/study/impl/comparison_plan.hpp>
+#include <mentalese/study/impl/job_spaces.hpp>
 #include <mentalese/study/sample_parameters.hpp>
 #include <mentalese/support/prebuilt.hpp>
 
 namespace mentalese::detail {
 
-inline std::vector<Lesson> lessons_in(std::span<const AnsweredList> lists,
-                                      const Candidate& candidate) {
-  std::vector<Lesson> lessons;
-  if (candidate.table == nullptr) return lessons;
-  for (const AnsweredList& list : lists)
-    lessons.push_back({candidate.classifier(list), list.labels});
-  return lessons;
-}
-
-inline Term candidate_model(const Candidate& candidate, const SharedSpace& space,
-                            std::span<const AnsweredList> lists, std::size_t threads) {
-  const std::vector<Lesson> lessons = lessons_in(lists, candidate);
+inline Term candidate_model(const Candidate& candidate, std::span<const AnsweredList> lists,
+                            const SpacedLessons& spaced, std::size_t threads) {
+  const auto& [space, lessons] = spaced;
   return candidate.model ? candidate.model({lists, lessons, space, candidate.prior, threads})
                          : ideal_answers(space, lessons, candidate.prior, threads);
 }
@@ -60,37 +51,31 @@ MENTALESE_INLINE std::vector<Parameter> parameters_of(const ComparisonPlan& plan
         collapse(std::vector{Generator(*candidate.table)(random, plan.settings.max_size)},
                  classifiers_of(lessons_in(lists, candidate)), 1));
   }
-  return candidate_model(candidate, space, lists, 1).parameters();
+  return candidate_model(candidate, lists, {space, lessons_in(lists, candidate)}, 1).parameters();
 }
 
 class CandidateFitter {
  public:
   // `found` is what a search found. An enumerated space, and a baseline, need none.
   CandidateFitter(const ComparisonPlan& plan, const ComparisonJob& job,
-                  std::span<const Expression> found, std::size_t threads)
+                  FoundSpace found, std::size_t threads)
       : plan_(plan),
         settings_(plan.settings),
         candidate_(*job.candidate),
         seed_(settings_.seed + job.repeat),
         threads_(threads),
-        is_first_seed_(job.repeat == 0) {
-    if (candidate_.table == nullptr) return;
-    if (plan.enumerates()) {
-      space_ = std::make_shared<CollapsedSpace>(
-          enumerate_space(*candidate_.table, candidate_.truth_table(plan.lists),
-                          {*settings_.bound, settings_.max_size}));
-    } else {
-      add(found);
-    }
-  }
+        is_first_seed_(job.repeat == 0),
+ spaces_(plan, candidate_, std::move(found), threads) {  }
 
   CandidateFit run() { return settings_.folds > 0 ? cross_validate() : hold_out(); }
 
  private:
+  [[nodiscard]] bool has_grammar() const { return candidate_.table != nullptr; }
+
   CandidateFit hold_out() {
     Term model = model_of(plan_.train());
     Fit best = fit_to(model, plan_.train());
-    for (std::size_t round = 0; round < settings_.refresh && space_; ++round) {
+    for (std::size_t round = 0; round < settings_.refresh && has_grammar(); ++round) {
       refresh(best.values, round);
       model = model_of(plan_.train());
       best = fit_to(model, plan_.train(), best.values);
@@ -99,7 +84,7 @@ class CandidateFitter {
     result.train = predict(model, best.values, plan_.train());
     result.held_out = predict(model_of(plan_.test()), best.values, plan_.test());
     if (is_first_seed_ && settings_.samples > 0) add_posteriors(model, best.values, result);
-    if (is_first_seed_ && space_) add_top_hypotheses(best.values, result);
+    if (is_first_seed_ && has_grammar()) add_top_hypotheses(best.values, result);
     return result;
   }
 
@@ -125,20 +110,13 @@ class CandidateFitter {
     return result;
   }
 
-  void add(std::span<const Expression> more) {
-    hypotheses_.add(more);
-    const auto classifiers = classifiers_of(lessons_in(plan_.lists, candidate_));
-    space_ = std::make_shared<CollapsedSpace>(
-        collapse(hypotheses_.expressions(), classifiers, threads_));
-  }
-
   void refresh(const Values& values, std::size_t round) {
     const RuleTable& table = *candidate_.table;
     RefreshSettings from{{}, temperature_in(values), noise_in(values)};
     from.size_cap = settings_.max_size;
     for (std::size_t rule = 0; rule < table.rules.size(); ++rule)
       from.concentrations.push_back(value_or(values, describe(table, rule), 1));
-    add(refresh_space(table, lessons_in(plan_.searched(), candidate_), from,
+    spaces_.add(refresh_lessons(table, lessons_in(plan_.searched(), candidate_), from,
                       Random(seed_, "refresh", round)));
   }
 
@@ -158,13 +136,14 @@ class CandidateFitter {
   }
 
   [[nodiscard]] Term model_of(std::span<const AnsweredList> lists) const {
-    return candidate_model(candidate_, space_, lists, threads_);
+    return candidate_model(candidate_, lists, spaces_.of(lists), threads_);
   }
 
   [[nodiscard]] Fit fit_to(const Term& model, std::span<const AnsweredList> lists,
                            const Values& start = {}) const {
-    return fit(model, responses_of(observations_in(lists)), start,
-               {.max_evaluations = settings_.max_evaluations});
+    return fit_likelihood(response_log_likelihood(model, responses_of(observations_in(lists))),
+                          start, {.max_evaluations = settings_.max_evaluations},
+                          {settings_.starts, seed_});
   }
 
   // A model may give one number for all the trials.
@@ -178,10 +157,10 @@ class CandidateFitter {
   }
 
   [[nodiscard]] CandidateFit summary_of(const Term& model, const Fit& best) const {
-    CandidateFit result{{}, best.converged, best.evaluations, space_ ? space_->size() : 0};
+    CandidateFit result{{}, best.converged, best.evaluations, spaces_.size()};
     for (const Parameter& parameter : model.parameters())
       result.parameters.push_back({parameter.name, best.values.at(parameter.name)});
-    if (space_ && !candidate_.prior.uniform)
+    if (has_grammar() && !candidate_.prior.uniform)
       result.prior_sums = tempered_prior_sums(*candidate_.table, temperature_in(best.values));
     return result;
   }
@@ -206,15 +185,16 @@ class CandidateFitter {
   }
 
   void add_top_hypotheses(const Values& values, CandidateFit& result) const {
-    const Term prior = fitted_prior(space_, candidate_.prior);
+    const SpacedLessons test = spaces_.of(plan_.test());
+    const std::vector<Lesson>& lessons = test.lessons;
+    const Term prior = fitted_prior(test.space, candidate_.prior);
     for (const Parameter& parameter : prior.parameters()) {
       if (!values.contains(parameter.name)) return;  // the model has a prior of its own
     }
     const Numbers mass = prior(values);
-    const std::vector<Lesson> lessons = lessons_in(plan_.test(), candidate_);
     result.top_hypotheses.resize(lessons.size());
     parallel_for(lessons.size(), threads_, [&](std::size_t i) {
-      for (const auto& top : top_hypotheses(*space_, mass, lessons[i], noise_in(values), 6))
+      for (const auto& top : top_hypotheses(*test.space, mass, lessons[i], noise_in(values), 6))
         result.top_hypotheses[i].push_back({to_string(top.expression), top.posterior});
     });
   }
@@ -225,8 +205,7 @@ class CandidateFitter {
   std::uint64_t seed_;
   std::size_t threads_;
   bool is_first_seed_;
-  HypothesisSet hypotheses_;
-  SharedSpace space_;
+  JobSpaces spaces_;
 };
 
 }  // namespace mentalese::detail

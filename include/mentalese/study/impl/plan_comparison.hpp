@@ -30,6 +30,20 @@ inline void check_settings(const ComparisonSettings& s) {
     throw Error("`refresh` and `samples` do not apply to `folds`");
 }
 
+inline ComparisonSettings with_defaults(ComparisonSettings s,
+                                        const std::vector<Candidate>& candidates) {
+  const bool enumerates = s.space == SpaceMethod::enumerate;
+  SpaceFrom strictest = s.folds > 0 ? SpaceFrom::past : SpaceFrom::pooled;
+  for (const Candidate& candidate : candidates)
+    strictest = std::max(strictest, candidate.space_from);
+  s.space_from = enumerates ? SpaceFrom::pooled : s.space_from.value_or(strictest);
+  s.method = enumerates ? SearchMethod::chain : s.method.value_or(SearchMethod::search);
+  s.steps = s.steps.value_or(s.method == SearchMethod::chain ? 100'000 : 10'000);
+  s.bound = s.bound.value_or(enumerates ? 25 : 0);
+  if (s.space_from != SpaceFrom::pooled) s.search_on = SearchOn::all;
+  return s;
+}
+
 inline void check_workload(const ComparisonPlan& plan) {
   const auto check = [](const CountSetting& count) {
     if (count.value > count.most)
@@ -82,6 +96,8 @@ inline void check_candidate(const Candidate& candidate, bool enumerated) {
                 "' needs a grammar with its classifier, or a model");
   }
   if (candidate.prior.temperature) check_positive("`temperature`", *candidate.prior.temperature);
+  if (candidate.prior.temperature && candidate.prior.pcfg)
+    throw Error("`temperature` does not apply to `prior` pcfg");
   if (enumerated && candidate.table != nullptr &&
       !(candidate.truth_table && candidate.table->rules_settle_nodes())) {
     throw Error("`space` enumerate takes Boolean languages only, with no binders or constants; ",
@@ -104,7 +120,7 @@ inline std::vector<Expression> probes_of(const RuleTable& table) {
 inline std::uint64_t fingerprint_of(const Candidate& candidate,
                                     std::span<const AnsweredList> lists) {
   std::uint64_t hash =
-      mix(0, join_text(candidate.revision, candidate.prior.uniform ? 'U' : 'D',
+      mix(0, join_text(candidate.revision, candidate.prior.uniform ? 'U' : 'D', candidate.prior.pcfg ? "P" : "",
                        candidate.prior.temperature.value_or(0), candidate.model ? 'M' : 'I'));
   if (candidate.table == nullptr) return hash;
   for (std::size_t rule = 0; rule < candidate.table->rules.size(); ++rule) {
@@ -151,7 +167,7 @@ inline std::string key_of(const ComparisonPlan& plan) {
   const ComparisonSettings& s = plan.settings;
   std::uint64_t hash =
       mix(plan.list_fingerprint,
-          join_text(static_cast<int>(s.space), static_cast<int>(s.search_on), *s.bound));
+          join_text(static_cast<int>(s.space), static_cast<int>(*s.method), static_cast<int>(*s.space_from), static_cast<int>(s.search_on), *s.bound));
   for (const CountSetting& count : counts_in(s)) hash = mix(hash, count.value);
   for (const ComparisonJob& job : plan.jobs)
     hash = mix(hash, plan.candidate_fingerprints.at(job.candidate->name));
@@ -164,8 +180,7 @@ MENTALESE_INLINE ComparisonPlan plan_comparison(const AnsweredLists& data,
                                                 const ComparisonResources& resources) {
   const std::size_t threads =
       resources.threads == 0 && resources.ranks.size() > 1 ? 1 : resources.threads;
-  ComparisonPlan plan{settings, threads, data.simulated, data.train, data.train.size()};
-  if (!settings.bound) plan.settings.bound = plan.enumerates() ? 25 : 0;
+  ComparisonPlan plan{with_defaults(settings, candidates), threads, data.simulated, data.train, data.train.size()};
   if (settings.folds == 0) std::ranges::copy(data.test, std::back_inserter(plan.lists));
   const auto keys = resources.ranks.map(resources.ranks.size(), 1, [&](std::size_t /*rank*/) {
     check_settings(plan.settings);

@@ -1,0 +1,262 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <span>
+#include <tuple>
+#include <utility>
+#include <vector>
+
+#include <tsl/robin_map.h>
+#include <tsl/robin_set.h>
+
+#include <mentalese/inference/enumerate.hpp>
+#include <mentalese/inference/impl/elites.hpp>
+#include <mentalese/inference/impl/mutation.hpp>
+#include <mentalese/inference/partition.hpp>
+#include <mentalese/space/lesson_search.hpp>
+#include <mentalese/support/prebuilt.hpp>
+
+namespace mentalese {
+namespace detail {
+
+// The best member of each of the best classes. Ties go by hash and not by the order of finding, so
+// that all searches that are long enough agree.
+class BestClasses {
+ public:
+  struct Entry {
+    double score;
+    std::uint64_t key;       // of its class
+    std::uint64_t spelling;  // the hash of its expression
+    std::size_t member;
+
+    [[nodiscard]] auto rank() const { return std::tuple(std::round(score * 1e6), key, spelling); }
+  };
+
+  explicit BestClasses(std::size_t count) : count_(count) {}
+
+  // No offer with a lower score is kept.
+  [[nodiscard]] double floor() const { return floor_; }
+  // A few more than the best, in no order since the last `trim`.
+  [[nodiscard]] const std::vector<Entry>& entries() const { return entries_; }
+
+  void offer(const Entry& entry) {
+    const auto [place, is_new] = places_.try_emplace(entry.key, entries_.size());
+    if (is_new) entries_.push_back(entry);
+    if (entry.rank() > entries_[place->second].rank()) entries_[place->second] = entry;
+    if (entries_.size() > count_ + count_ / 4) trim();
+  }
+
+  void trim() {
+    std::ranges::sort(entries_, std::greater(), &Entry::rank);
+    if (entries_.size() >= count_) {
+      entries_.resize(count_);
+      floor_ = entries_.back().score - 1e-6;
+    }
+    places_.clear();
+    for (std::size_t i = 0; i < entries_.size(); ++i) places_[entries_[i].key] = i;
+  }
+
+ private:
+  std::size_t count_;
+  double floor_ = impossible;
+  std::vector<Entry> entries_;
+  tsl::robin_map<std::uint64_t, std::size_t> places_;
+};
+
+// A member is evaluated once, on the whole list, and scored anew after each set. Half of the
+// parents are among the best classes, and the rest are elites as in `SearchRun`.
+class LessonEvolution {
+ public:
+  LessonEvolution(const RuleTable& table, const Lesson& lesson, const SearchSettings& settings,
+                  Random random, std::span<const Expression> founders)
+      : lesson_(lesson),
+        settings_(settings),
+        random_(random),
+        prior_(settings.learner.prior(table)),
+        mutation_(Pcfg(table), settings.learner.size_cap) {
+    for (const Expression& founder : founders) {
+      if (founder.size() > settings.learner.size_cap) continue;
+      Member& member = members_.emplace_back(Member{founder, founder.hash(), prior_(founder)});
+      lesson.classifier(founder, member.extension);
+      known_.insert(member.hash);
+    }
+  }
+
+  // Call it with each number of sets in turn, from 0.
+  std::vector<Expression> best_after(std::size_t seen) {
+    take_in(seen);
+    for (std::size_t step = 0; step < settings_.steps; step += brood) breed();
+    best_.trim();
+    if (best_.entries().empty()) throw Error("no hypothesis that the search met is possible");
+    std::vector<Expression> best;
+    for (const BestClasses::Entry& entry : best_.entries()) {
+      if (best.size() < settings_.top) best.push_back(members_[entry.member].expression);
+    }
+    return best;
+  }
+
+ private:
+  static constexpr std::size_t brood = 4;
+  static constexpr std::size_t growth = 9;  // how much larger than the best an elite may be
+  static constexpr std::size_t breadth = 20;
+  static constexpr std::size_t least_classes = 170;  // with fewer parents, the best is missed
+  static constexpr std::size_t least_members = 50'000;
+  static constexpr double moving_twice = 0.2;
+  static constexpr double margin = 4;  // a child that misses the best by less may be among them soon
+
+  struct Member {
+    Expression expression;
+    std::uint64_t hash;
+    double log_prior;
+    Bits extension{};
+    std::array<double, 2> likelihood{};  // of the false labels, and of the true ones
+
+    [[nodiscard]] double score() const { return log_prior + likelihood[0] + likelihood[1]; }
+    [[nodiscard]] double merit(std::size_t view) const {
+      return elite_prior_weight * log_prior + stressed_fit(likelihood, view);
+    }
+  };
+
+  void take_in(std::size_t seen) {
+    forget_the_worst();
+    score_.emplace(lesson_.labels, settings_.learner.noise, seen);
+    in_view_ = lesson_.labels.start(seen + 1);
+    best_ = BestClasses(classes_);
+    views_ = {};
+    for (std::size_t i = 0; i < members_.size(); ++i) {
+      members_[i].likelihood = score_->split(members_[i].extension);
+      enter(i, {true, true, true});
+    }
+    best_.trim();
+  }
+
+  // So that a long list takes bounded memory.
+  void forget_the_worst() {
+    const std::size_t kept = least_members + 10 * classes_;
+    if (members_.size() < 2 * kept) return;
+    std::ranges::stable_sort(members_, std::greater(), &Member::score);
+    for (; members_.size() > kept; members_.pop_back()) known_.erase(members_.back().hash);
+  }
+
+  [[nodiscard]] std::uint64_t labelling_of(const Bits& extension) const {
+    std::uint64_t key = 0;
+    for (std::size_t first = 0; first < in_view_; first += 64) {
+      const std::size_t hidden = 64 - std::min<std::size_t>(64, in_view_ - first);
+      key = mix(key, extension.words()[first / 64] << hidden);
+    }
+    return key;
+  }
+
+  void enter(std::size_t i, std::array<bool, elite_views> in_views) {
+    const Member& member = members_[i];
+    if (!(member.score() > impossible)) return;
+    for (std::size_t view = 0; view < elite_views; ++view) {
+      if (in_views[view]) views_[view].offer(i, member.expression.size(), member.merit(view));
+    }
+    if (member.score() >= best_.floor())
+      best_.offer({member.score(), labelling_of(member.extension), member.hash, i});
+  }
+
+  void breed() {
+    const std::vector<BestClasses::Entry>& best = best_.entries();
+    if (best.empty()) {
+      for (std::size_t i = 0; i < brood; ++i) {
+        child_.expression = mutation_.draw(random_);
+        judge_child(nullptr);
+      }
+      return;
+    }
+    const Elites<std::size_t>& view = views_[random_.below(elite_views)];
+    const std::size_t max_size = members_[best.front().member].expression.size() + growth;
+    const auto choose = [&](bool from_elites) {
+      const std::size_t* elite = from_elites ? view.choose(max_size, breadth, random_) : nullptr;
+      return elite != nullptr ? *elite : best[random_.below(best.size())].member;
+    };
+    const std::size_t parent = choose(random_.flip());
+    const std::size_t donor = choose(true);
+    const auto mutate = [&](const Expression& from, Expression& to) {
+      return mutation_(from, members_[donor].expression, to, random_);
+    };
+    for (std::size_t i = 0; i < brood; ++i) {
+      if (!mutate(members_[parent].expression, child_.expression)) continue;
+      if (random_.flip(moving_twice) && mutate(child_.expression, second_move_))
+        std::swap(child_.expression, second_move_);
+      judge_child(&members_[parent]);
+    }
+  }
+
+  void judge_child(const Member* parent) {
+    child_.hash = child_.expression.hash();
+    if (known_.contains(child_.hash)) return;
+    child_.log_prior = prior_(child_.expression);
+    if (child_.log_prior + score_->upper_bound() < best_.floor() - margin) return;
+    lesson_.classifier(child_.expression, child_.extension);
+    child_.likelihood = score_->split(child_.extension);
+    const std::size_t size = child_.expression.size();
+    const bool has_grown = parent != nullptr && size > parent->expression.size() &&
+                           child_.log_prior <= parent->log_prior;
+    std::array<bool, elite_views> in_views{};
+    for (std::size_t view = 0; view < elite_views; ++view) {
+      const bool is_padded = has_grown && stressed_fit(child_.likelihood, view) <=
+                                              stressed_fit(parent->likelihood, view);
+      in_views[view] = !is_padded && child_.merit(view) > views_[view].floor(size);
+    }
+    if (child_.score() <= best_.floor() - margin && std::ranges::count(in_views, true) == 0) return;
+    known_.insert(child_.hash);
+    members_.push_back(child_);
+    enter(members_.size() - 1, in_views);
+  }
+
+  const Lesson& lesson_;
+  const SearchSettings& settings_;
+  std::size_t classes_ = std::max(least_classes, settings_.top + settings_.top / 2);
+  Random random_;
+  Tempered<DirichletPrior> prior_;
+  Mutation mutation_;
+  std::optional<LabelScore> score_;
+  std::size_t in_view_ = 0;  // the inputs of the sets seen, and of the next
+  std::vector<Member> members_;
+  tsl::robin_set<std::uint64_t> known_;  // their hashes
+  BestClasses best_{classes_};
+  std::array<Elites<std::size_t>, elite_views> views_;
+  Member child_{};
+  Expression second_move_;
+};
+
+}  // namespace detail
+
+MENTALESE_INLINE std::vector<Expression> simplest_concepts(const RuleTable& table,
+                                                           std::span<const AnyClassifier> probes,
+                                                           std::size_t count,
+                                                           const ConceptLearner& learner) {
+  const Pcfg grammar(table);
+  if (detail::unlisted_constant(grammar)) return {};
+  const auto prior = learner.prior(table);
+  detail::Partition<std::uint64_t, Expression> concepts;
+  Bits extension;
+  for (const Expression& expression : enumerate_by_prior(grammar, count)) {
+    if (expression.size() > learner.size_cap) continue;
+    concepts.add(detail::behaviour_of(expression, probes, extension), expression,
+                 -prior(expression));
+  }
+  return std::move(concepts.representatives);
+}
+
+MENTALESE_INLINE Discoveries evolve_lesson(const RuleTable& table, const Lesson& lesson,
+                                           std::size_t index, const SearchSettings& settings,
+                                           std::span<const Expression> founders) {
+  check_size_cap(settings.learner.size_cap);
+  check_between("the number of hypotheses to keep", static_cast<double>(settings.top), 1, 1e9);
+  if (settings.steps == 0) throw Error("a search needs at least one step");
+  detail::LessonEvolution evolution(table, lesson, settings, Random(settings.seed, "evolve", index),
+                                    founders);
+  return detail::first_kept(lesson, [&](std::size_t seen) { return evolution.best_after(seen); });
+}
+
+}  // namespace mentalese

@@ -1,0 +1,94 @@
+#pragma once
+
+// The hypotheses that one job of a comparison may use on each list.
+
+#include <algorithm>
+#include <cstddef>
+#include <memory>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include <mentalese/space/enumerate_space.hpp>
+#include <mentalese/study/impl/comparison_plan.hpp>
+
+namespace mentalese::detail {
+
+inline std::vector<Lesson> lessons_in(std::span<const AnsweredList> lists,
+                                      const Candidate& candidate) {
+  std::vector<Lesson> lessons;
+  if (candidate.table == nullptr) return lessons;
+  for (const AnsweredList& list : lists)
+    lessons.push_back({candidate.classifier(list), list.labels});
+  return lessons;
+}
+
+struct SpacedLessons {
+  SharedSpace space;
+  std::vector<Lesson> lessons;
+};
+
+class JobSpaces {
+ public:
+  // An enumerated space, and a baseline, need nothing `found`.
+  JobSpaces(const ComparisonPlan& plan, const Candidate& candidate, FoundSpace found,
+            std::size_t threads)
+      : plan_(plan), candidate_(candidate), threads_(threads) {
+    if (candidate.table == nullptr) return;
+    if (plan.enumerates()) {
+      pooled_ = std::make_shared<CollapsedSpace>(
+          enumerate_space(*candidate.table, candidate.truth_table(plan.lists),
+                          {*plan.settings.bound, plan.settings.max_size}));
+      return;
+    }
+    all_.add(found.shared);
+    if (!plan.pools()) by_list_.resize(plan.lists.size(), Discoveries{found.shared});
+    add(found.by_list);
+  }
+
+  // Takes what was found on each of the searched lists.
+  void add(std::span<const Discoveries> more) {
+    for (std::size_t i = 0; i < more.size(); ++i) {
+      all_.add(more[i]);
+      for (std::size_t seen = 0; seen < more[i].size() && !plan_.pools(); ++seen) {
+        const std::size_t from = plan_.settings.space_from == SpaceFrom::past ? seen : 0;
+        by_list_[i].resize(std::max(by_list_[i].size(), from + 1));
+        by_list_[i][from].insert(by_list_[i][from].end(), more[i][seen].begin(),
+                                 more[i][seen].end());
+      }
+    }
+    if (!plan_.pools()) return;
+    pooled_ = std::make_shared<CollapsedSpace>(collapse(
+        all_.expressions(), classifiers_of(lessons_in(plan_.lists, candidate_)), threads_));
+  }
+
+  // How many expressions there are, on all the lists together.
+  [[nodiscard]] double size() const {
+    return pooled_ ? pooled_->size() : static_cast<double>(all_.expressions().size());
+  }
+
+  // Unless it is pooled, the space has nothing from other lists, which could sway even rounding.
+  [[nodiscard]] SpacedLessons of(std::span<const AnsweredList> lists) const {
+    std::vector<Lesson> lessons = lessons_in(lists, candidate_);
+    if (by_list_.empty()) return {pooled_, std::move(lessons)};
+    std::vector<Discoveries> own;
+    for (const AnsweredList& list : lists) {
+      const auto same = std::ranges::find_if(plan_.lists, [&](const AnsweredList& other) {
+        return other.name == list.name && other.concept_name == list.concept_name;
+      });
+      own.push_back(by_list_[static_cast<std::size_t>(same - plan_.lists.begin())]);
+    }
+    SharedSpace space = std::make_shared<CollapsedSpace>(space_by_lesson(own, lessons));
+    return {std::move(space), std::move(lessons)};
+  }
+
+ private:
+  const ComparisonPlan& plan_;
+  const Candidate& candidate_;
+  std::size_t threads_;
+  HypothesisSet all_;
+  SharedSpace pooled_;
+  std::vector<Discoveries> by_list_;
+};
+
+}  // namespace mentalese::detail
