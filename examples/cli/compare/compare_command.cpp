@@ -35,14 +35,24 @@ class Compare : public Command {
         required({"--out", &out_, "The folder for the results"}),
         {"--space", &space_, "How to find each language's hypotheses", {"search", "enumerate"}},
         {"--spaces", &spaces_, "Reuse the searched spaces in this folder of earlier results"},
+        {"--method",
+         &method_,
+         "How to search (default: search; the paper's is chain)",
+         {"search", "chain"}},
+        {"--space-from",
+         &space_from_,
+         "Whose searches make a prediction's space (default: pooled for the ideal learner on a "
+         "held-out list, and past otherwise)",
+         {"pooled", "list", "past"}},
         {"--search-on",
          &search_on_,
-         "Whose labels guide the search (default: all; train for the extended learner)",
+         "Whose labels guide a pooled search (default: all; train for the extended learner)",
          {"all", "train"}},
         {"--bound", &settings_.bound,
          "Include every expression whose log prior is above minus this (default: 25 to enumerate, "
          "0 to search)"},
-        {"--steps", &settings_.steps, "Search steps for each list and number of sets"},
+        {"--steps", &settings_.steps,
+         "Search steps for each list and number of sets (default: 10000; 100000 for a chain)"},
         {"--top", &settings_.top, "Hypotheses kept from each search"},
         {"--max-size", &max_size_, "The most nodes that a hypothesis may have (default: 64)"},
         {"--refresh", &settings_.refresh,
@@ -51,6 +61,10 @@ class Compare : public Command {
          &models_.response_noise,
          "Whether answers share the labels' alpha and gamma",
          {"tied", "free"}},
+        {"--prior",
+         &models_.prior,
+         "The paper's tempered prior, or a PCFG, which always sums",
+         {"dirichlet", "pcfg"}},
         {"--temperature", &models_.temperature, "Fix the prior's temperature (default: fit it)"},
         {"--learner",
          &models_.learner,
@@ -59,6 +73,7 @@ class Compare : public Command {
         {"--extensions", &models_.extensions,
          "The extended learner's parts, between commas (default: all)"},
         {"--max-evaluations", &settings_.max_evaluations, "When a fit gives up"},
+        {"--starts", &settings_.starts, "Fit from this many starts, and keep the best"},
         {"--samples", &settings_.samples,
          "Posterior draws of the parameters, in each of four chains"},
         {"--folds", &settings_.folds,
@@ -99,13 +114,25 @@ class Compare : public Command {
                      {"extensions", models_.extensions}};
     if (!data_.responses.empty()) folder_.inputs["responses"] = data_.responses;
     if (data_.exclude != "none") folder_.notes["exclude"] = data_.exclude;
+    if (models_.prior != "dirichlet") folder_.notes["prior"] = models_.prior;
     if (models_.temperature) folder_.notes["temperature"] = *models_.temperature;
     folder_.version = MENTALESE_VERSION;
     settings_.space = space_ == "search" ? SpaceMethod::search : SpaceMethod::enumerate;
     settings_.search_on =
         folder_.spaces.search_on.value_or(extended ? SearchOn::train : SearchOn::all);
+    if (!method_.empty())
+      settings_.method = method_ == "search" ? SearchMethod::search : SearchMethod::chain;
+    settings_.space_from = space_from();
     settings_.max_size = max_size_.value_or(settings_.max_size);
     settings_.seed = seed_;
+  }
+
+  [[nodiscard]] std::optional<SpaceFrom> space_from() const {
+    if (space_from_ == "pooled" || (space_from_.empty() && !search_on_.empty()))
+      return SpaceFrom::pooled;
+    if (space_from_.empty()) return std::nullopt;
+    if (search_on_ == "train") throw Error("--search-on train applies to --space-from pooled only");
+    return space_from_ == "list" ? SpaceFrom::list : SpaceFrom::past;
   }
 
   void compare(const Communicator& ranks) {
@@ -165,6 +192,8 @@ class Compare : public Command {
   std::string out_;
   std::string space_ = "search";
   std::string spaces_;
+  std::string method_;
+  std::string space_from_;
   std::string search_on_;
   std::optional<std::size_t> max_size_;
   std::size_t seed_ = 1;

@@ -137,7 +137,8 @@ std::vector<AnsweredList> with_responses(const DataFlags& flags,
 
 std::vector<Candidate> ModelFlags::candidates() const {
   if (temperature.value_or(1) <= 0) throw Error("--temperature must be above 0");
-  wudsy::LearnerOptions options{response_noise == "free", temperature, false, extensions_in(*this)};
+  wudsy::LearnerOptions options{response_noise == "free", temperature, false, extensions_in(*this),
+                                prior == "pcfg"};
   std::vector<Candidate> all;
   for (const std::string& name : row_names(languages)) {
     options.uniform_prior = name == "uniform";

@@ -14,6 +14,7 @@ namespace cli {
 struct ModelFlags {
   std::string languages = "boolean";
   std::string response_noise = "tied";
+  std::string prior = "dirichlet";
   std::optional<double> temperature;
   std::string learner = "ideal";
   std::string extensions;

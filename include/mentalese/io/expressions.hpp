@@ -76,8 +76,8 @@ void read_space_lines(const std::filesystem::path& path, const RuleTable& table,
     has_expression = true;
   }
   if (awaits_end)
-    throw Error(path.string(), ": the file is cut short: its last line should be '",
-                space_end, "'");
+    throw Error(path.string(), ": the file is cut short: its last line should be '", space_end,
+                "'");
   if (!has_expression) throw Error(path.string(), ": the file has no expression");
 }
 

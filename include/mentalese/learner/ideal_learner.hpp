@@ -34,7 +34,8 @@ inline NoiseTerms noise_parameters(const std::string& prefix = "",
 class IdealLearner {
  public:
   /// Evaluates the space on each lesson, and keeps no reference to either. Results do not depend
-  /// on the number of threads (0: one for each core). Throws unless each input has a label, and each lesson's `arrivals` are as it says.
+  /// on the number of threads (0: one for each core). Throws unless each input has a label, and
+  /// each lesson's `arrivals` are as it says.
   IdealLearner(const CollapsedSpace& space, std::span<const Lesson> lessons,
                std::size_t threads = 0);
 

@@ -21,8 +21,8 @@ struct TopHypothesis {
 };
 
 /// The `count` behaviours whose posterior rises highest during a lesson, highest first. `mass` has
-/// the numbers of a `prior_mass` of the space. A lesson's `arrivals` all count from the start. Throws as `FiniteLearner` does, and unless each mass
-/// is finite and at least 0.
+/// the numbers of a `prior_mass` of the space. A lesson's `arrivals` all count from the start.
+/// Throws as `FiniteLearner` does, and unless each mass is finite and at least 0.
 inline std::vector<TopHypothesis> top_hypotheses(const CollapsedSpace& space,
                                                  std::vector<double> mass, const Lesson& lesson,
                                                  const LabelNoise& noise, std::size_t count) {

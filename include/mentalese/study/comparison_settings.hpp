@@ -41,7 +41,8 @@ enum class SpaceFrom {
 enum class SearchOn { all, train };
 
 /// All that decides the results of a comparison, beside its data and candidates.
-/// With the `method` chain, the defaults are those of Piantadosi, Tenenbaum & Goodman (2016). Messages name a member in `backticks`.
+/// With the `method` chain, the defaults are those of Piantadosi, Tenenbaum & Goodman (2016).
+/// Messages name a member in `backticks`.
 struct ComparisonSettings {
   SpaceMethod space = SpaceMethod::search;
   /// By default `search`, or else that of a resumed run or of reused spaces.
@@ -53,7 +54,8 @@ struct ComparisonSettings {
   /// The space holds every expression within this `PriorBound`, from 0 to 30 nats. By default it is
   /// 25 to enumerate, and 0 to search.
   std::optional<double> bound{};
-  /// Search steps for each list and each number of sets seen: from 1 to 10^10. By default 10,000, or 100,000 for a chain.
+  /// Search steps for each list and each number of sets seen: from 1 to 10^10. By default 10,000,
+  /// or 100,000 for a chain.
   std::optional<std::size_t> steps{};
   /// Hypotheses kept from each of those runs: from 1 to 10^8.
   std::size_t top = 100;

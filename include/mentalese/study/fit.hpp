@@ -33,8 +33,8 @@ Fit fit(const Term& p_yes, const std::vector<Responses>& responses, const Values
 
 /// How to guard against a local maximum.
 struct Restarts {
-  /// How many starts to climb from, at least 1. All but the first are moved at random, by a standard
-  /// normal step in each of a `ParameterPosterior`'s coordinates.
+  /// How many starts to climb from, at least 1. All but the first are moved at random, by a
+  /// standard normal step in each of a `ParameterPosterior`'s coordinates.
   std::size_t starts = 1;
   std::uint64_t seed = 1;
 };

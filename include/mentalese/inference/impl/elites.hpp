@@ -27,8 +27,6 @@ inline std::size_t node_count(const Lexicon& lexicon) {
 // Whether two scores differ by rounding at most.
 inline bool is_tie(double a, double b) { return std::abs(a - b) <= 1e-12 * (1 + std::abs(a)); }
 
-// Elites are ranked mostly by fit, since those of one shelf have the same size.
-inline constexpr double elite_prior_weight = 0.4;
 inline constexpr std::size_t elite_views = 3;
 
 // Where one kind of datum is rare, hypotheses that ignore it score well, and crowd out the parts

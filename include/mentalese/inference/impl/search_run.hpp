@@ -88,7 +88,6 @@ class SearchRun {
   static constexpr double polishing_top = 0.07;
   static constexpr double moving_twice = 0.4;
   static constexpr double refitting = 0.05;  // the share of the children whose shape is known
-  static constexpr double stress = 5;
 
   struct Individual {
     Lexicon lexicon;
@@ -100,12 +99,6 @@ class SearchRun {
     std::uint64_t hash = 0;
     Scores scores;
   };
-
-  // Where one kind of datum is rare, hypotheses that ignore it score well, and crowd out the parts
-  // of the answer. So each half of a split likelihood has elites by a view that stresses it.
-  static double fit(const Scores& scores, std::size_t view) {
-    return scores.log_likelihood() + (view == 0 ? 0 : (stress - 1) * scores.likelihood[view - 1]);
-  }
 
   void choose_parents() {
     if (steps_ <= random_starts || best_.size == 0) return;
@@ -216,10 +209,10 @@ class SearchRun {
     const bool has_grown = parent != nullptr && child_.size > parent->size &&
                            child_.scores.prior <= parent->scores.prior;
     for (std::size_t view = 0; view < views_.size(); ++view) {
-      const double own_fit = fit(child_.scores, view);
+      const double own_fit = stressed_fit(child_.scores.likelihood, view);
       // Growth that fits no better is padding, and there are endless ways to pad.
       const double slack = settings_.is_fitted ? slack_of(own_fit) : 0;
-      if (has_grown && own_fit - slack <= fit(parent->scores, view)) continue;
+      if (has_grown && own_fit - slack <= stressed_fit(parent->scores.likelihood, view)) continue;
       views_[view].offer(child_, child_.size, Floors::prior_weight * child_.scores.prior + own_fit);
     }
   }

@@ -40,8 +40,10 @@ inline Json recorded_settings(const FolderSettings& folder, const ComparisonPlan
     settings[key] = std::move(value);
   };
   add("space", plan.enumerates() ? "enumerate" : "search");
-  add("method", name_of(*plan.settings.method));
-  add("space-from", name_of(*plan.settings.space_from));
+  if (!plan.enumerates()) {
+    add("method", name_of(*plan.settings.method));
+    add("space-from", name_of(*plan.settings.space_from));
+  }
   add("spaces", folder.spaces.folder.string());
   add("search-on", name_of(plan.settings.search_on));
   add("bound", *plan.settings.bound);

@@ -100,8 +100,10 @@ inline const char* name_of(SpaceFrom from) {
 
 // A record that lacks these settings is from before there was a choice.
 inline Json with_later_settings(Json settings) {
-  const Json then{{"method", "chain"}, {"space-from", "pooled"}, {"starts", 1}};
-  for (const auto& setting : then.items()) settings.emplace(setting.key(), setting.value());
+  settings.emplace("starts", 1);
+  if (settings.value("space", Json()) == "enumerate") return settings;
+  settings.emplace("method", "chain");
+  settings.emplace("space-from", "pooled");
   return settings;
 }
 
@@ -128,12 +130,15 @@ struct SpaceProvenance {
         top(stored<std::size_t>(source, "top")),
         max_size(stored<std::size_t>(source, "max-size")),
         seed(stored<std::uint64_t>(source, "seed")),
- method(stored<std::string>(with_later_settings(source), "method")),
- space_from(stored<std::string>(with_later_settings(source), "space-from")) {}
+        method(stored<std::string>(with_later_settings(source), "method")),
+        space_from(stored<std::string>(with_later_settings(source), "space-from")) {}
 
   [[nodiscard]] Json to_json() const {
-    return {{"run", run},     {"lists", lists}, {"data", data},         {"bound", bound},
-            {"steps", steps}, {"top", top},     {"max-size", max_size}, {"seed", seed}, {"method", method}, {"space-from", space_from}};
+    return {{"run", run},           {"lists", lists},
+            {"data", data},         {"bound", bound},
+            {"steps", steps},       {"top", top},
+            {"max-size", max_size}, {"seed", seed},
+            {"method", method},     {"space-from", space_from}};
   }
 };
 

@@ -52,8 +52,8 @@ class SpaceSource {
     const std::string these = join_text(", but the spaces in ", wanted_.folder.string());
     if (!provenance) return;
     if ((provenance->space_from == name_of(SpaceFrom::pooled)) != plan_.pools()) {
-      throw Error("`space_from` is ", name_of(*plan_.settings.space_from), these, " were made with ",
-                  provenance->space_from);
+      throw Error("`space_from` is ", name_of(*plan_.settings.space_from), these,
+                  " were made with ", provenance->space_from);
     }
     // Under folds there are no test lists, so the training lists are all there are.
     const bool both = plan_.test().empty() && search_on() == SearchOn::train;

@@ -82,9 +82,10 @@ inline FoundSpace read_found_space(const std::filesystem::path& path, const Rule
 // Fills in how spaces are made, where that is left open, from a resumed run or reused spaces.
 inline ComparisonSettings as_recorded(ComparisonSettings settings, const FolderSettings& folder,
                                       const Communicator& ranks) {
-  const Json recorded = Json::parse(ranks.from_leader([&] {
+  Json recorded = Json::parse(ranks.from_leader([&] {
     const auto resumed = folder.resume ? read_record(folder.out) : std::nullopt;
-    if (resumed || folder.spaces.folder.empty()) return dumped(resumed ? resumed->settings : Json());
+    if (resumed || folder.spaces.folder.empty())
+      return dumped(resumed ? resumed->settings : Json());
     const auto reused = read_record(folder.spaces.folder);
     return dumped(reused ? reused->settings : with_later_settings(Json::object()));
   }));

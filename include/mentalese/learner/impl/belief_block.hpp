@@ -165,8 +165,8 @@ class BeliefBlock {
   }
 
   template <bool InLogs>
-  [[gnu::always_inline]] Lanes likelihood(const std::vector<ByteTable>& tables,
-                                          std::size_t pattern, const std::uint8_t* bytes) const {
+  [[gnu::always_inline]] Lanes likelihood(const std::vector<ByteTable>& tables, std::size_t pattern,
+                                          const std::uint8_t* bytes) const {
     const Lanes combined = combine<InLogs>(tables, bytes, tables.size());
     return if_arrived(pattern, InLogs ? exponential(combined - offset_) : combined, 0);
   }

@@ -72,9 +72,8 @@ MENTALESE_INLINE IdealLearner::IdealLearner(const CollapsedSpace& space,
                                             std::span<const Lesson> lessons, std::size_t threads) {
   auto state = std::make_shared<State>(State{space.behaviours.size(), threads});
   state->lists.resize(lessons.size());
-  parallel_for(lessons.size(), threads, [&](std::size_t i) {
-    state->lists[i].emplace(space.behaviours, lessons[i]);
-  });
+  parallel_for(lessons.size(), threads,
+               [&](std::size_t i) { state->lists[i].emplace(space.behaviours, lessons[i]); });
   for (const Lesson& lesson : lessons)
     state->starts.push_back(state->starts.back() + lesson.labels.size());
   state_ = std::move(state);

@@ -68,7 +68,8 @@ class ListBeliefs {
 
  private:
   [[nodiscard]] PosteriorOdds odds(std::span<const Bits> extensions) const {
-    return {extensions, log_priors_, list_->labels, noise_, list_->levels.front().patterns.arrivals};
+    return {extensions, log_priors_, list_->labels, noise_,
+            list_->levels.front().patterns.arrivals};
   }
 
   // Returns whether blocks could do it, and precisely.

@@ -19,6 +19,7 @@
 #include <mentalese/inference/impl/elites.hpp>
 #include <mentalese/inference/impl/mutation.hpp>
 #include <mentalese/inference/partition.hpp>
+#include <mentalese/inference/search_model.hpp>
 #include <mentalese/space/lesson_search.hpp>
 #include <mentalese/support/prebuilt.hpp>
 
@@ -108,7 +109,8 @@ class LessonEvolution {
   static constexpr std::size_t least_classes = 170;  // with fewer parents, the best is missed
   static constexpr std::size_t least_members = 50'000;
   static constexpr double moving_twice = 0.2;
-  static constexpr double margin = 4;  // a child that misses the best by less may be among them soon
+  static constexpr double margin =
+      4;  // a child that misses the best by less may be among them soon
 
   struct Member {
     Expression expression;
@@ -119,7 +121,7 @@ class LessonEvolution {
 
     [[nodiscard]] double score() const { return log_prior + likelihood[0] + likelihood[1]; }
     [[nodiscard]] double merit(std::size_t view) const {
-      return elite_prior_weight * log_prior + stressed_fit(likelihood, view);
+      return SearchModel::Floors::prior_weight * log_prior + stressed_fit(likelihood, view);
     }
   };
 

@@ -99,7 +99,7 @@ struct ComparisonPlan {
 
 // What the search of one job found.
 struct FoundSpace {
-  std::vector<Expression> shared{};   // these serve every list throughout
+  std::vector<Expression> shared{};    // these serve every list throughout
   std::vector<Discoveries> by_list{};  // none if it is pooled
 
   [[nodiscard]] bool empty() const { return shared.empty() && by_list.empty(); }

@@ -57,15 +57,15 @@ MENTALESE_INLINE std::vector<Parameter> parameters_of(const ComparisonPlan& plan
 class CandidateFitter {
  public:
   // `found` is what a search found. An enumerated space, and a baseline, need none.
-  CandidateFitter(const ComparisonPlan& plan, const ComparisonJob& job,
-                  FoundSpace found, std::size_t threads)
+  CandidateFitter(const ComparisonPlan& plan, const ComparisonJob& job, FoundSpace found,
+                  std::size_t threads)
       : plan_(plan),
         settings_(plan.settings),
         candidate_(*job.candidate),
         seed_(settings_.seed + job.repeat),
         threads_(threads),
         is_first_seed_(job.repeat == 0),
- spaces_(plan, candidate_, std::move(found), threads) {  }
+        spaces_(plan, candidate_, std::move(found), threads) {}
 
   CandidateFit run() { return settings_.folds > 0 ? cross_validate() : hold_out(); }
 
@@ -117,7 +117,7 @@ class CandidateFitter {
     for (std::size_t rule = 0; rule < table.rules.size(); ++rule)
       from.concentrations.push_back(value_or(values, describe(table, rule), 1));
     spaces_.add(refresh_lessons(table, lessons_in(plan_.searched(), candidate_), from,
-                      Random(seed_, "refresh", round)));
+                                Random(seed_, "refresh", round)));
   }
 
   static double value_or(const Values& values, const std::string& name, double otherwise) {

@@ -120,8 +120,9 @@ inline std::vector<Expression> probes_of(const RuleTable& table) {
 inline std::uint64_t fingerprint_of(const Candidate& candidate,
                                     std::span<const AnsweredList> lists) {
   std::uint64_t hash =
-      mix(0, join_text(candidate.revision, candidate.prior.uniform ? 'U' : 'D', candidate.prior.pcfg ? "P" : "",
-                       candidate.prior.temperature.value_or(0), candidate.model ? 'M' : 'I'));
+      mix(0, join_text(candidate.revision, candidate.prior.uniform ? 'U' : 'D',
+                       candidate.prior.pcfg ? "P" : "", candidate.prior.temperature.value_or(0),
+                       candidate.model ? 'M' : 'I'));
   if (candidate.table == nullptr) return hash;
   for (std::size_t rule = 0; rule < candidate.table->rules.size(); ++rule) {
     hash = mix(hash, join_text(describe(*candidate.table, rule), ' ',
@@ -167,7 +168,8 @@ inline std::string key_of(const ComparisonPlan& plan) {
   const ComparisonSettings& s = plan.settings;
   std::uint64_t hash =
       mix(plan.list_fingerprint,
-          join_text(static_cast<int>(s.space), static_cast<int>(*s.method), static_cast<int>(*s.space_from), static_cast<int>(s.search_on), *s.bound));
+          join_text(static_cast<int>(s.space), static_cast<int>(*s.method),
+                    static_cast<int>(*s.space_from), static_cast<int>(s.search_on), *s.bound));
   for (const CountSetting& count : counts_in(s)) hash = mix(hash, count.value);
   for (const ComparisonJob& job : plan.jobs)
     hash = mix(hash, plan.candidate_fingerprints.at(job.candidate->name));
@@ -180,7 +182,8 @@ MENTALESE_INLINE ComparisonPlan plan_comparison(const AnsweredLists& data,
                                                 const ComparisonResources& resources) {
   const std::size_t threads =
       resources.threads == 0 && resources.ranks.size() > 1 ? 1 : resources.threads;
-  ComparisonPlan plan{with_defaults(settings, candidates), threads, data.simulated, data.train, data.train.size()};
+  ComparisonPlan plan{with_defaults(settings, candidates), threads, data.simulated, data.train,
+                      data.train.size()};
   if (settings.folds == 0) std::ranges::copy(data.test, std::back_inserter(plan.lists));
   const auto keys = resources.ranks.map(resources.ranks.size(), 1, [&](std::size_t /*rank*/) {
     check_settings(plan.settings);
