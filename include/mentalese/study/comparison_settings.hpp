@@ -57,8 +57,8 @@ struct ComparisonSettings {
   /// Search steps for each list and each number of sets seen: from 1 to 10^10. By default 10,000,
   /// or 100,000 for a chain.
   std::optional<std::size_t> steps{};
-  /// Hypotheses kept from each of those runs: from 1 to 10^8.
-  std::size_t top = 100;
+  /// Hypotheses kept from each of those runs: from 1 to 10^8. By default 25, or 100 for a chain.
+  std::optional<std::size_t> top{};
   /// The most nodes that a hypothesis may have: from 1 to `max_size_cap`.
   std::size_t max_size = 64;
   /// How many times to widen a searched space by `refresh_space`, and fit again: up to 1,000.

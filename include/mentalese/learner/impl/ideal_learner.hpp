@@ -25,11 +25,7 @@ struct IdealLearner::State {
 
   [[nodiscard]] Computed forward(const std::vector<std::span<const double>>& inputs,
                                  std::size_t lag) const {
-    detail::check_mass(inputs[0], behaviours);
-    const LabelNoise noise{single_number("alpha", inputs[1]), single_number("gamma", inputs[2]),
-                           single_number("beta_pos", inputs[3]),
-                           single_number("beta_neg", inputs[4])};
-    noise.check();
+    const LabelNoise noise = detail::checked_noise(inputs, behaviours);
     const auto beliefs = std::make_shared<Beliefs>(lists.size());
     Numbers values(starts.back());
     parallel_for(lists.size(), threads, [&](std::size_t i) {

@@ -112,6 +112,8 @@ class LessonEvolution {
   static constexpr double margin =
       4;  // a child that misses the best by less may be among them soon
 
+  using Views = std::array<bool, elite_views>;
+
   struct Member {
     Expression expression;
     std::uint64_t hash;
@@ -133,7 +135,7 @@ class LessonEvolution {
     views_ = {};
     for (std::size_t i = 0; i < members_.size(); ++i) {
       members_[i].likelihood = score_->split(members_[i].extension);
-      enter(i, {true, true, true});
+      enter(i, views_for(members_[i], nullptr));
     }
     best_.trim();
   }
@@ -155,7 +157,21 @@ class LessonEvolution {
     return key;
   }
 
-  void enter(std::size_t i, std::array<bool, elite_views> in_views) {
+  // Those that would take it as an elite. Growth that fits no better is padding.
+  [[nodiscard]] Views views_for(const Member& member, const Member* parent) const {
+    const std::size_t size = member.expression.size();
+    const bool has_grown = parent != nullptr && size > parent->expression.size() &&
+                           member.log_prior <= parent->log_prior;
+    Views in_views{};
+    for (std::size_t view = 0; view < elite_views; ++view) {
+      const bool is_padded = has_grown && stressed_fit(member.likelihood, view) <=
+                                              stressed_fit(parent->likelihood, view);
+      in_views[view] = !is_padded && member.merit(view) > views_[view].floor(size);
+    }
+    return in_views;
+  }
+
+  void enter(std::size_t i, Views in_views) {
     const Member& member = members_[i];
     if (!(member.score() > impossible)) return;
     for (std::size_t view = 0; view < elite_views; ++view) {
@@ -200,15 +216,7 @@ class LessonEvolution {
     if (child_.log_prior + score_->upper_bound() < best_.floor() - margin) return;
     lesson_.classifier(child_.expression, child_.extension);
     child_.likelihood = score_->split(child_.extension);
-    const std::size_t size = child_.expression.size();
-    const bool has_grown = parent != nullptr && size > parent->expression.size() &&
-                           child_.log_prior <= parent->log_prior;
-    std::array<bool, elite_views> in_views{};
-    for (std::size_t view = 0; view < elite_views; ++view) {
-      const bool is_padded = has_grown && stressed_fit(child_.likelihood, view) <=
-                                              stressed_fit(parent->likelihood, view);
-      in_views[view] = !is_padded && child_.merit(view) > views_[view].floor(size);
-    }
+    const Views in_views = views_for(child_, parent);
     if (child_.score() <= best_.floor() - margin && std::ranges::count(in_views, true) == 0) return;
     known_.insert(child_.hash);
     members_.push_back(child_);

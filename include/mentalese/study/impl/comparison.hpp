@@ -162,8 +162,10 @@ class ComparisonRun {
     const RuleTable& table = *own.candidate->table;
     const ComparisonSettings& settings = plan_.settings;
     const std::vector<Lesson> lessons = lessons_in(plan_.searched(), *own.candidate);
-    const SearchSettings how{
-        *settings.steps, settings.top, {.size_cap = settings.max_size}, settings.seed + own.repeat};
+    const SearchSettings how{*settings.steps,
+                             *settings.top,
+                             {.size_cap = settings.max_size},
+                             settings.seed + own.repeat};
     const bool evolves = settings.method == SearchMethod::search;
     HypothesisSet shared;
     std::vector<Expression> founders;

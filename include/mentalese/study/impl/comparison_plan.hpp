@@ -62,7 +62,7 @@ struct CountSetting {
 // In the order of `run.json`, on which the keys of stored runs depend.
 inline std::array<CountSetting, 10> counts_in(const ComparisonSettings& s) {
   return {{{"steps", *s.steps, 1, 10'000'000'000},
-           {"top", s.top, 1, 100'000'000},
+           {"top", *s.top, 1, 100'000'000},
            {"max_size", s.max_size, 1, SIZE_MAX},
            {"refresh", s.refresh, 0, 1000},
            {"max_evaluations", s.max_evaluations, 1, 1'000'000'000},

@@ -39,6 +39,7 @@ inline ComparisonSettings with_defaults(ComparisonSettings s,
   s.space_from = enumerates ? SpaceFrom::pooled : s.space_from.value_or(strictest);
   s.method = enumerates ? SearchMethod::chain : s.method.value_or(SearchMethod::search);
   s.steps = s.steps.value_or(s.method == SearchMethod::chain ? 100'000 : 10'000);
+  s.top = s.top.value_or(s.method == SearchMethod::chain ? 100 : 25);
   s.bound = s.bound.value_or(enumerates ? 25 : 0);
   if (s.space_from != SpaceFrom::pooled) s.search_on = SearchOn::all;
   return s;
