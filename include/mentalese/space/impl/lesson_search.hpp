@@ -132,7 +132,7 @@ class LessonEvolution {
     score_.emplace(lesson_.labels, settings_.learner.noise, seen);
     in_view_ = lesson_.labels.start(seen + 1);
     best_ = BestClasses(classes_);
-    views_ = {};
+    views_.assign(elite_views, Elites<std::size_t>(false));
     for (std::size_t i = 0; i < members_.size(); ++i) {
       members_[i].likelihood = score_->split(members_[i].extension);
       enter(i, views_for(members_[i], nullptr));
@@ -234,7 +234,7 @@ class LessonEvolution {
   std::vector<Member> members_;
   tsl::robin_set<std::uint64_t> known_;  // their hashes
   BestClasses best_{classes_};
-  std::array<Elites<std::size_t>, elite_views> views_;
+  std::vector<Elites<std::size_t>> views_;
   Member child_{};
   Expression second_move_;
 };
