@@ -1,0 +1,184 @@
+#pragma once
+
+// The forward algorithm for the hypothesis that one person holds through a list, and its gradient.
+// Within a set, all the work is on the few ways of labelling it.
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <cstddef>
+#include <numeric>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include <mentalese/learner/impl/set_posteriors.hpp>
+
+namespace mentalese::detail {
+
+// The numbers of `HoldingTerms`, or the slopes for them.
+struct Holding {
+  ByLabel<double> yes;  // by what the hypothesis says
+  double keep = 0;
+  double keep_after_mistake = 0;
+};
+
+// One serves each run of a list in turn.
+class RunFilter {
+ public:
+  using Answers = std::span<const std::optional<bool>>;
+
+  RunFilter(const LabelledSets& list, const Matrix& posteriors, const Holding& holding,
+            bool within_sets)
+      : list_(list),
+        labels_(list.list.labels),
+        posteriors_(posteriors),
+        holding_(holding),
+        within_sets_(within_sets),
+        steps_(list.sets.size()),
+        known_(labels_.size()) {
+    for (std::size_t set = 0; set < steps_.size(); ++set) {
+      for (const double mistakes : list.sets[set].mistakes)
+        steps_[set].lasts.push_back(std::pow(holding.keep_after_mistake, mistakes));
+    }
+  }
+
+  // Writes the probability that the hypothesis accepts each input.
+  void run(Answers answers, std::span<double> accepted) {
+    for (std::size_t set = 0; set < steps_.size(); ++set) {
+      begin_set(set);
+      Step& step = steps_[set];
+      step.fits.assign(step.shares.size(), 1);
+      for (std::size_t i = labels_.start(set); i < labels_.start(set + 1); ++i) {
+        known_[i] = step.fits;
+        if (!within_sets_) std::ranges::fill(known_[i], 1);
+        double yes = 0;
+        for (std::size_t way = 0; way < step.fits.size(); ++way) {
+          const bool accepts = says(set, way, i);
+          yes += accepts ? step.shares[way] * known_[i][way] : 0;
+          step.fits[way] *= chance(answers[i], accepts);
+        }
+        accepted[i] = std::min(1.0, yes / dot(step.shares, known_[i]));
+        // Only ratios matter, and in a large set the products would underflow.
+        const double total = dot(step.shares, step.fits);
+        if (!(total > 0)) throw DomainError("an answer has probability zero");
+        for (double& fit : step.fits) fit /= total;
+      }
+      step.kept.clear();
+      for (std::size_t way = 0; way < step.fits.size(); ++way)
+        step.kept.push_back(step.fits[way] * holding_.keep * step.lasts[way]);
+      step.redrawn = std::max(0.0, 1 - dot(step.shares, step.kept));
+    }
+  }
+
+  // After `run`: the posterior of each hypothesis during a set, given that set's answers too.
+  [[nodiscard]] std::vector<double> held(std::size_t set) const {
+    std::vector<double> posterior = steps_[set].weights;
+    for (std::size_t h = 0; h < posterior.size(); ++h)
+      posterior[h] *= steps_[set].fits[list_.sets[set].way_of[h]];
+    return posterior;
+  }
+
+  // After `run`: adds to the slopes for the posteriors and for the holding.
+  void pull_back(Answers answers, std::span<const double> accepted, std::span<const double> slopes,
+                 Matrix& by_posterior, Holding& by_holding) const {
+    std::vector<double> later;  // the slopes for the next set's weights
+    for (std::size_t set = steps_.size(); set-- > 0;) {
+      const Step& step = steps_[set];
+      const std::vector<std::uint32_t>& way_of = list_.sets[set].way_of;
+      std::vector<double> by_share(step.shares.size());
+      std::vector<double> by_log_fit = pull_back_keeping(set, later, by_share, by_holding);
+      for (std::size_t i = labels_.start(set + 1); i-- > labels_.start(set);) {
+        const double scale = slopes[i] / dot(step.shares, known_[i]);
+        for (std::size_t way = 0; way < by_share.size(); ++way) {
+          const bool accepts = says(set, way, i);
+          if (const double p = chance(answers[i], accepts); answers[i] && p > 0)
+            by_holding.yes[accepts] += by_log_fit[way] / (*answers[i] ? p : -p);
+          const double own = scale * known_[i][way] * ((accepts ? 1 : 0) - accepted[i]);
+          by_share[way] += own;
+          by_log_fit[way] += within_sets_ ? own * step.shares[way] : 0;
+        }
+      }
+      later.resize(way_of.size());
+      const double drawn = set == 0 ? 1 : steps_[set - 1].redrawn;
+      for (std::size_t h = 0; h < later.size(); ++h) {
+        later[h] = later[h] * step.kept[way_of[h]] + by_share[way_of[h]];
+        by_posterior[set][h] += drawn * later[h];
+      }
+    }
+  }
+
+ private:
+  struct Step {
+    std::vector<double> weights;  // by hypothesis: the chance of holding it as the set begins
+    // By way of labelling the set:
+    std::vector<double> shares;  // the sum of those
+    std::vector<double> fits;    // the likelihood of the answers, over its mean
+    std::vector<double> lasts;   // the factor for its mistakes
+    std::vector<double> kept;    // the factor by which a weight carries over
+    double redrawn = 0;          // the chance of drawing anew after the set
+  };
+
+  static double dot(const std::vector<double>& a, const std::vector<double>& b) {
+    return std::transform_reduce(a.begin(), a.end(), b.begin(), 0.0);
+  }
+
+  [[nodiscard]] bool says(std::size_t set, std::size_t way, std::size_t input) const {
+    return list_.extensions[list_.sets[set].examples[way]][input];
+  }
+
+  [[nodiscard]] double chance(std::optional<bool> answer, bool accepts) const {
+    if (!answer) return 1;
+    return *answer ? holding_.yes[accepts] : 1 - holding_.yes[accepts];
+  }
+
+  void begin_set(std::size_t set) {
+    Step& step = steps_[set];
+    if (!step.weights.empty() && (set == 0 || holding_.keep == 0)) return;  // as for the last run
+    step.weights = posteriors_[set];
+    if (set > 0) {
+      const Step& last = steps_[set - 1];
+      for (double& weight : step.weights) weight *= last.redrawn;
+      for (std::size_t h = 0; h < last.weights.size(); ++h)
+        step.weights[h] += last.weights[h] * last.kept[list_.sets[set - 1].way_of[h]];
+    }
+    step.shares.assign(step.lasts.size(), 0);
+    for (std::size_t h = 0; h < step.weights.size(); ++h)
+      step.shares[list_.sets[set].way_of[h]] += step.weights[h];
+  }
+
+  // Gives the slopes for the logs of the set's likelihoods.
+  std::vector<double> pull_back_keeping(std::size_t set, const std::vector<double>& later,
+                                        std::vector<double>& by_share, Holding& by_holding) const {
+    const Step& step = steps_[set];
+    std::vector<double> by_kept(by_share.size());
+    if (later.empty()) return by_kept;
+    const double by_redrawn = dot(later, posteriors_[set + 1]);
+    for (std::size_t h = 0; h < step.weights.size(); ++h)
+      by_kept[list_.sets[set].way_of[h]] += (later[h] - by_redrawn) * step.weights[h];
+    const double mean = dot(by_kept, step.kept);
+    std::vector<double> by_log_fit;
+    for (std::size_t way = 0; way < by_kept.size(); ++way) {
+      const double mistakes = list_.sets[set].mistakes[way];
+      const double by_chance = by_kept[way] * step.fits[way];
+      by_share[way] = -by_redrawn * step.kept[way] - mean * step.fits[way];
+      by_log_fit.push_back(by_kept[way] * step.kept[way] -
+                           mean * step.shares[way] * step.fits[way]);
+      by_holding.keep += by_chance * step.lasts[way];
+      if (mistakes == 0 || holding_.keep == 0) continue;
+      by_holding.keep_after_mistake += by_chance * holding_.keep * mistakes *
+                                       std::pow(holding_.keep_after_mistake, mistakes - 1);
+    }
+    return by_log_fit;
+  }
+
+  const LabelledSets& list_;
+  const Labels& labels_;
+  const Matrix& posteriors_;
+  Holding holding_;
+  bool within_sets_;
+  std::vector<Step> steps_;
+  Matrix known_;  // by input, then way: the likelihood of the set's answers that may be used
+};
+
+}  // namespace mentalese::detail
