@@ -11,6 +11,7 @@
 #include <numeric>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -34,14 +35,17 @@ struct Bool : nonterminal<bool> {};
 struct Bias : nonterminal<int> {};  // in 24ths
 struct Factor : nonterminal<int> {};
 
-inline std::optional<string> unless_too_long(string text) {
-  if (text.size() > 256) return std::nullopt;
-  return text;
+// A string that grows too long fails the run.
+inline std::optional<string> join(std::string_view a, std::string_view b, std::string_view c = {}) {
+  if (a.size() + b.size() + c.size() > 256) return std::nullopt;
+  std::optional<string> all(std::in_place, a.size() + b.size() + c.size(), ' ');
+  char* end = all->data();
+  for (const std::string_view part : {a, b, c}) end = std::copy(part.begin(), part.end(), end);
+  return all;
 }
 
-inline std::optional<string> insert(string outer, const string& inner) {
-  outer.insert(outer.size() / 2, inner);
-  return unless_too_long(std::move(outer));
+inline std::optional<string> insert(std::string_view outer, std::string_view inner) {
+  return join(outer.substr(0, outer.size() / 2), inner, outer.substr(outer.size() / 2));
 }
 
 inline Strings unite(const Strings& a, const Strings& b) {
@@ -61,10 +65,10 @@ struct Language {
   static constexpr auto rules = mentalese::rules(
       rule<"x", Text(input<string>)>([](const string& x) { return x; }, weight{3}),
       rule<"nothing", Text()>([] { return string(); }, weight{3}),
-      rule<"pair", Text(Text, Letter)>(
-          [](const string& s, char c) { return unless_too_long(s + c); }),
-      rule<"append", Text(Text, Text)>(
-          [](const string& s, const string& t) { return unless_too_long(s + t); }),
+      rule<"pair", Text(Text, Letter)>([](const string& s, char c) {
+        return join(s, {&c, 1});
+      }),
+      rule<"append", Text(Text, Text)>([](const string& s, const string& t) { return join(s, t); }),
       rule<"insert", Text(Text, Text)>(insert),
       rule<"head", Text(Text)>([](const string& s) { return s.substr(0, 1); }),
       rule<"tail", Text(Text)>([](const string& s) { return s.empty() ? s : s.substr(1); }),
