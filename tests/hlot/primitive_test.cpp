@@ -11,6 +11,7 @@
 
 #include <mentalese/expression/parse.hpp>
 #include <mentalese/expression/print.hpp>
+#include <mentalese/fitting/arithmetic.hpp>
 #include <mentalese/hlot/exact.hpp>
 #include <mentalese/hlot/generative_model.hpp>
 #include <mentalese/hlot/proposal.hpp>
@@ -43,17 +44,9 @@ struct Doubling : hlot::Rules {
   }));
 };
 
-const hlot::Alphabet parts("abcde");
-
-GenerativeModel doubling_model() {
-  GenerativeModel model = hlot::generative_model<Doubling>(parts, 4, {.max_lets = 2});
-  model.grammar = model.grammar.with_caps({{"ROW -> (twice ROW)", 1}})
-                      .with_weights({{"ROW -> (last SLOT)", 1}});  // rows may now be shorter
-  return model;
-}
-
 TEST_CASE("with a rule from outside, exact inference and search agree") {
-  const GenerativeModel model = doubling_model();
+  const hlot::Alphabet parts("abcde");
+  const GenerativeModel model = hlot::generative_model<Doubling>(parts, 4, {.max_lets = 2});
   const auto exemplars = parts.objects("abab, cdcd, eaea");
   const GenerativePosterior exact = exact_posterior(model, exemplars);
   const GenerativePosterior found = sampled_posterior(model, exemplars, {.budget = {20'000}});
@@ -75,7 +68,8 @@ TEST_CASE("with a rule from outside, exact inference and search agree") {
 }
 
 TEST_CASE("with a rule from outside, its weight and theta can be fitted") {
-  const GenerativeModel model = doubling_model();
+  const hlot::Alphabet parts("abcde");
+  const GenerativeModel model = hlot::generative_model<Doubling>(parts, 4, {.max_lets = 2});
   const std::vector<ExemplarSet> sets{{parts.objects("abab"), parts.objects("cdcd, baba, abaa")},
                                       {parts.objects("aaaa"), parts.objects("abab, abba, baaa")},
                                       {parts.objects("abbb"), parts.objects("bbba, cddd, abab")}};
@@ -119,7 +113,8 @@ TEST_CASE("with a rule from outside, its weight and theta can be fitted") {
 }
 
 TEST_CASE("a learner can be given its programs") {
-  const GenerativeModel model = doubling_model();
+  const hlot::Alphabet parts("abcde");
+  const GenerativeModel model = hlot::generative_model<Doubling>(parts, 4, {.max_lets = 2});
   const auto of = [](const char* row) {
     return parse(rule_table<Doubling>, join_text("(let x1 (sample A) (output ", row, "))"));
   };
@@ -135,6 +130,7 @@ TEST_CASE("a learner can be given its programs") {
 }
 
 TEST_CASE("the general route gives the reference values") {
+  const hlot::Alphabet parts("abcde");
   GenerativeModel general = hlot::generative_model(parts, 3);
   const GenerativePosterior posterior = exact_posterior(general, parts.objects(xbb));
   const auto classes = posterior.classes();
@@ -145,6 +141,12 @@ TEST_CASE("the general route gives the reference values") {
   CHECK(posterior.prediction(object("bba")) == near(.321915));
   CHECK(general.grammar.count() == 15'942);
   CHECK(hlot::generative_model(parts, 3, hlot::preset("figure4")).grammar.count() == 312'672);
+
+  const auto evidence = [&](const GenerativeModel& small) {
+    return exact_posterior(small, parts.objects(xbb)).log_total();
+  };
+  CHECK(evidence(hlot::generative_model<hlot::Language>(parts, 3, {.max_lets = 2})) ==
+        near(exact_posterior(model(xbb, {.max_lets = 2})).log_total(), 1e-12));
 
   CHECK_THROWS_AS(exact_posterior(general, parts.objects("ab")), Error);
   CHECK_THROWS_AS(exact_posterior(hlot::generative_model(parts, 8, {.max_lets = 8}), {}), Error);
@@ -224,7 +226,7 @@ TEST_CASE("capped moves keep the prior, with lets inside values") {
     CHECK(parse(rule_table<Sums>, to_string(one)) == one);
     overlap += std::min(share, expected.at(to_string(one)));
   }
-  CHECK(overlap > 0.96);
+  CHECK(overlap > 0.975);
   CHECK(chain.proposal().acceptance()[1].rate() > 0.05);
 }
 

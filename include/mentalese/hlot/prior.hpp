@@ -3,6 +3,8 @@
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
+#include <map>
+#include <string>
 #include <string_view>
 
 #include <mentalese/hlot/program.hpp>
@@ -71,8 +73,9 @@ inline void check_parameters(const Parameters& given) {
 }
 
 /// The prior over programs whose rows have `length` slots, over an alphabet of `parts`. `table` is
-/// that of `Rules` or `Language`, or of a grammar that extends one; added rules keep their declared
-/// weights. Throws if it is not, if a size is out of range, and as `check_parameters` does.
+/// that of `Rules` or `Language`, or of a grammar that extends one. Added rules keep their declared
+/// weights and are capped at 1; and since they may lengthen a row, it may then have fewer slots.
+/// Throws for any other table, if a size is out of range, and as `check_parameters` does.
 inline CappedPcfg capped_grammar(const RuleTable& table, const Parameters& given, std::size_t parts,
                                  std::size_t length) {
   check_parameters(given);
@@ -80,10 +83,16 @@ inline CappedPcfg capped_grammar(const RuleTable& table, const Parameters& given
     throw Error("objects must have from 1 to ", max_length, " slots and 1 to ", max_parts,
                 " possible parts, but have ", length, " and ", parts);
   }
+  std::map<std::string, std::size_t> caps;
+  for (RuleId id = 0; id < table.rule_count(); ++id) caps[describe(table, id)] = 1;
+  const RuleTable& own = rule_table<Language>;
+  for (RuleId id = 0; id < own.rule_count(); ++id) caps.erase(describe(own, id));
+  const double last = caps.empty() ? 0 : 1;  // at 0, a row goes on to its cap
+  caps.insert({{"BODY -> (let PART BODY)", given.max_lets - 1},
+               {"SET -> (minus SET VARIABLE)", given.max_minus},
+               {"ROW -> (concatenate SLOT ROW)", length - 1}});
   return CappedPcfg(table)
-      .with_caps({{"BODY -> (let PART BODY)", given.max_lets - 1},
-                  {"SET -> (minus SET VARIABLE)", given.max_minus},
-                  {"ROW -> (concatenate SLOT ROW)", length - 1}})
+      .with_caps(caps)
       .with_constants({{"PART -> <constant>", parts}, {"SLOT -> <literal>", parts}})
       .with_weights({{"BODY -> (let PART BODY)", given.let},
                      {"BODY -> (output ROW)", 1 - given.let},
@@ -93,7 +102,7 @@ inline CappedPcfg capped_grammar(const RuleTable& table, const Parameters& given
                      {"SET -> A", 1 - given.minus},
                      {"SLOT -> <literal>", given.literal},
                      {"SLOT -> VARIABLE", 1 - given.literal},
-                     {"ROW -> (last SLOT)", 0}});  // so a row goes on to its cap
+                     {"ROW -> (last SLOT)", last}});
 }
 
 /// The prior of `capped_grammar`, for a `Program` and its pieces. In each function, `scope` is the

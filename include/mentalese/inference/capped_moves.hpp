@@ -6,9 +6,11 @@
 #include <cmath>
 #include <cstddef>
 #include <optional>
+#include <span>
 #include <utility>
 #include <vector>
 
+#include <mentalese/expression/transplant.hpp>
 #include <mentalese/inference/proposal.hpp>
 #include <mentalese/model/capped_pcfg.hpp>
 #include <mentalese/support/check.hpp>
@@ -75,33 +77,16 @@ class LetEditor {
     return !sites_.empty();
   }
 
-  // Copies a subtree to the end of `nodes_`, into `scope`. Each variable of the type that `let`
-  // binds has its depth changed by `renumber`, which gives nothing to refuse it.
-  template <class Renumber>
-  bool append(Subtree subtree, Scope scope, const Node& let, const Renumber& renumber) {
-    const NonterminalId bound = info(let.rule).children()[1].bound;
-    const std::size_t depth = let.scope.count(grammar_->table().nonterminals[bound].variable_type);
-    for (Node node : subtree) {
-      node.scope = node.scope - subtree[0].scope + scope;
-      if (node.scope.overflows()) return false;
-      const RuleInfo& rule = info(node.rule);
-      if (rule.kind == RuleKind::variable && rule.nonterminal == bound && node.payload >= depth) {
-        const std::optional<std::size_t> changed = renumber(node.payload - depth);
-        if (!changed) return false;
-        node.payload = depth + *changed;
-      }
-      nodes_.push_back(node);
-    }
-    return true;
-  }
-
-  // Depths are counted from that of the let's own variable.
-  static std::optional<std::size_t> deeper(std::size_t depth) { return depth + 1; }
-  static std::optional<std::size_t> shallower(std::size_t depth) {
-    return depth == 0 ? std::nullopt : std::optional(depth - 1);
-  }
-  static std::optional<std::size_t> swapped(std::size_t depth) {
-    return depth < 2 ? 1 - depth : depth;
+  // Copies a subtree to the end of `nodes_`, into `scope`. It is false if that lacks a variable
+  // that it uses. If `swapped` is a type of variable, its two innermost change places.
+  bool append(Subtree subtree, Scope scope, std::optional<NonterminalId> swapped = {}) {
+    const auto rebind = [&](const Node& node, std::size_t had, std::size_t /*has*/) {
+      const bool swaps = info(node.rule).nonterminal == swapped && node.payload + 2 >= had;
+      return swaps ? 2 * had - 3 - node.payload : node.payload;
+    };
+    nodes_.resize(nodes_.size() + subtree.size());
+    const std::span room = std::span(nodes_).last(subtree.size());
+    return !transplant(grammar_->table(), subtree, scope, room, rebind).empty();
   }
 
   std::optional<double> insert(const Expression& current, Expression& candidate, Random& random) {
@@ -113,7 +98,7 @@ class LetEditor {
     if (!grammar_->grow(context, let.scope, nodes_, size_cap_ - current.size(), random)) return {};
     const double log_value = grammar_->log_probability(Subtree(nodes_).subspan(1), context);
     const Scope inside = let.scope + info(let.rule).children()[1].binds;
-    if (!append(current.subtree(at), inside, let, deeper)) return {};
+    if (!append(current.subtree(at), inside)) return {};
     nodes_[0].size = static_cast<std::uint16_t>(nodes_.size());
     candidate.assign_replacing(current, at, nodes_);
     find_lets(candidate);
@@ -123,7 +108,7 @@ class LetEditor {
   std::optional<double> remove(const Expression& current, std::size_t at, Expression& candidate) {
     const Node& let = current[at];
     if (!wraps(current.rule(at))) return {};
-    if (!append(current.subtree(current.child(at, 1)), let.scope, let, shallower)) return {};
+    if (!append(current.subtree(current.child(at, 1)), let.scope)) return {};
     candidate.assign_replacing(current, at, nodes_);
     if (!find_sites(candidate)) return {};
     const CappedPcfg::Option* option = grammar_->option(contexts_[at], let.rule);
@@ -144,12 +129,12 @@ class LetEditor {
     const Node& let = current[at];
     const Subtree body = current.subtree(current.child(inner, 1));
     nodes_.push_back(let);
-    if (!append(current.subtree(inner + 1), let.scope, let, shallower)) return {};
+    if (!append(current.subtree(inner + 1), let.scope)) return {};
     const std::size_t second = nodes_.size();
     nodes_.push_back(current[inner]);
     nodes_[second].size = static_cast<std::uint16_t>(let.size - second);
-    if (!append(current.subtree(at + 1), current[inner].scope, let, deeper)) return {};
-    append(body, body[0].scope, let, swapped);
+    if (!append(current.subtree(at + 1), current[inner].scope)) return {};
+    append(body, body[0].scope, outer_rule.children()[1].bound);
     if (same_nodes(current.subtree(at), nodes_)) return {};
     candidate.assign_replacing(current, at, nodes_);
     return 0;

@@ -122,10 +122,10 @@ class RowPosterior {
     log_totals_[setting] = log_add(log_totals_[setting], log_weight);
   }
 
-  /// Adds `log_factor` to the log weight of each hypothesis of a setting. Throws if there is no
-  /// such setting.
+  /// Adds `log_factor` to the log weight of each hypothesis of a setting. Throws as `add` does.
   void reweight(std::size_t setting, double log_factor) {
     check_setting(setting);
+    if (log_factor != impossible) check_finite("the log factor of a setting", log_factor);
     log_totals_[setting] += log_factor;
     for (Group& group : groups_) group.log_masses[setting] += log_factor;
   }
