@@ -4,8 +4,9 @@
 set -euo pipefail
 root=$(cd "$(dirname "$0")/.." && pwd)
 
+# Above temperature 1 a prior does not sum, and a search this short would decide the scores.
 declare -A flags=(
-  [--out]=$root/results [--concepts]=boolean [--steps]=10000 [--top]=20
+  [--out]=$root/results [--steps]=10000 [--top]=20 [--temperature]=1
   [--languages]=full-boolean,dnf,nand,only-features,exemplar
 )
 switches=()
@@ -18,6 +19,7 @@ while (($#)); do
   esac
   shift
 done
+[[ ${flags[--prior]:-} != pcfg ]] || unset "flags[--temperature]"
 out=${flags[--out]}
 data=()
 if [[ -v flags[--data] ]]; then
@@ -30,7 +32,7 @@ for flag in "${!flags[@]}"; do switches+=("$flag" "${flags[$flag]}"); done
 cmake -S "$root" -B "$root/build" -G Ninja -DMENTALESE_TESTS=OFF >/dev/null
 cmake --build "$root/build" --target mentalese_cli --parallel "$(nproc)"
 
-if ((${#data[@]} == 0)) || grep -qiw hg29 "${data[1]}"; then
+if [[ ! -v flags[--features] ]] && { ((${#data[@]} == 0)) || grep -qiw hg29 "${data[1]}"; }; then
   printf '\nLearning "larger than every other object":\n'
   "$root/build/mentalese" learn "${data[@]}" --language fol --concept hg29 \
     --list "${flags[--train]:-L1}" --alpha .95 --steps 1000000 --top 3

@@ -7,6 +7,7 @@
 
 #include <mentalese/inference/concept_learner.hpp>
 #include <mentalese/wudsy/language.hpp>
+#include <mentalese/wudsy/trial_table.hpp>
 
 #include "command.hpp"
 
@@ -21,20 +22,44 @@ mentalese::wudsy::Experiment load_experiment(const std::string& path,
                                              bool require_responses = false,
                                              const std::string& held_out_counts = "");
 
+/// The flags that describe a lab's own table.
+struct TableFlags {
+  std::string features;
+  std::string ordered;
+  std::string columns;
+  std::string positive;
+
+  /// `others`, and then the flags that set these members.
+  std::vector<Flag> after(std::vector<Flag> others);
+  /// Whether the data are such a table. Throws if there are other flags, but no features.
+  [[nodiscard]] bool given() const;
+  /// Reads the table at `path`.
+  [[nodiscard]] mentalese::wudsy::TrialTable read(const std::string& path) const;
+};
+
+/// A line that says which label counts as true, or nothing if that is plain.
+std::string positive_note(const mentalese::wudsy::TrialTable& table);
+
 /// One learner facing one list: what `score` and `learn` share.
 struct LessonFlags {
   std::string language_name;
   std::string data;
+  TableFlags own;
   std::string concept_name;
-  std::string list_name = "L1";
+  std::string list_name;
   mentalese::ConceptLearner learner;
 
   /// The flags that set these members, and then `more`.
   std::vector<Flag> flags(const std::vector<Flag>& more);
-  /// The language named.
-  [[nodiscard]] const mentalese::wudsy::Language& language() const;
-  /// The list named.
-  [[nodiscard]] mentalese::wudsy::List list() const;
+
+  /// A list in a language. The table lasts as long as the classifier.
+  struct Chosen {
+    const mentalese::RuleTable& table;
+    mentalese::AnyClassifier classifier;
+    mentalese::Labels labels;
+  };
+  /// Reads the list named, and puts it in the language named.
+  [[nodiscard]] Chosen load() const;
 };
 
 }  // namespace cli

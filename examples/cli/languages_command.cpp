@@ -1,6 +1,7 @@
 #include <mentalese/grammar/growth.hpp>
+#include <mentalese/wudsy/feature_language.hpp>
 
-#include "command.hpp"
+#include "inputs.hpp"
 #include "languages.hpp"
 #include "output.hpp"
 
@@ -10,18 +11,20 @@ namespace {
 class Languages : public Command {
  public:
   std::vector<Flag> flags() override {
-    return {{"name", &name_, "The language whose rules to print"}};
+    return own_.after({{"name", &name_, "The language whose rules to print"},
+                       {"--data", &data_, "Your own table, with --features"}});
   }
 
   void run() override {
     if (name_.empty()) return list_all();
     const auto& language = find_language(paper_languages(), name_);
-    const mentalese::Pcfg pcfg(*language.table);
+    std::optional<mentalese::wudsy::FeatureLanguage> own;
+    if (own_.given()) own.emplace(language, own_.read(data_).features);
+    const mentalese::RuleTable& table = own ? own->table() : *language.table;
+    const mentalese::Pcfg pcfg(table);
     Json rules = Json::array();
-    for (std::size_t rule = 0; rule < language.table->rules.size(); ++rule) {
-      rules.push_back(
-          {{"rule", describe(*language.table, rule)}, {"probability", pcfg.probability(rule)}});
-    }
+    for (std::size_t rule = 0; rule < table.rules.size(); ++rule)
+      rules.push_back({{"rule", describe(table, rule)}, {"probability", pcfg.probability(rule)}});
     print(format, {{"name", language.name}, {"rules", rules}}, rules);
   }
 
@@ -39,6 +42,8 @@ class Languages : public Command {
   }
 
   std::string name_;
+  std::string data_;
+  TableFlags own_;
 };
 
 }  // namespace

@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <chrono>
 #include <iostream>
-#include <numeric>
+#include <span>
 
 #include <fmt/core.h>
 
@@ -51,17 +51,14 @@ class Learn : public Command {
     if (seconds_ && *seconds_ <= 0) throw Error("--seconds must be above 0");
     if (visits_ && method_ == "search") throw Error("--visits needs --method chain");
     if (by_behaviour_ && is_chain()) throw Error("--by-behaviour needs --method search");
-    const wudsy::Language& language = lesson_.language();
-    const auto prior = lesson_.learner.prior(*language.table);
-    const wudsy::List list = lesson_.list();
-    const Labels labels = labels_of(list);
-    const AnyClassifier classifier = language.classifier(scenes_of(list));
+    const auto [table, classifier, labels] = lesson_.load();
+    const auto prior = lesson_.learner.prior(table);
     const std::size_t sets = sets_.value_or(labels.sets());
     if (sets > labels.sets())
       throw Error("--sets is ", sets, ", but the list has ", labels.sets(), " sets");
 
     const auto start = std::chrono::steady_clock::now();
-    const std::vector<Found> searches = search_all(*language.table, classifier, labels, sets);
+    const std::vector<Found> searches = search_all(table, classifier, labels, sets);
     const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
     std::size_t steps = 0;
     for (const Found& one : searches) steps += one.steps;
@@ -164,16 +161,15 @@ class Learn : public Command {
   [[nodiscard]] Json curve_of(const std::vector<Expression>& space, const FiniteLearner& learner,
                               std::size_t sets) const {
     Json curve = Json::array();
+    // A hypothesis may lead at some point without ever rising high, so each is followed.
+    std::vector<PosteriorCurve> all = learner.top_curves(space.size());
     for (std::size_t seen = 0; seen <= sets; ++seen) {
-      const std::vector<double> posterior = learner.posterior(seen);
-      std::vector<std::size_t> order(space.size());
-      std::iota(order.begin(), order.end(), 0);
-      std::stable_sort(order.begin(), order.end(),
-                       [&](std::size_t a, std::size_t b) { return posterior[a] > posterior[b]; });
-      order.resize(std::min(top_, order.size()));
-      for (const std::size_t i : order) {
+      std::ranges::sort(all, {}, [&](const PosteriorCurve& one) {
+        return std::pair(-one.posterior[seen], one.hypothesis);
+      });
+      for (const auto& [i, posterior] : std::span(all).first(std::min(top_, all.size()))) {
         curve.push_back(
-            {{"sets", seen}, {"posterior", posterior[i]}, {"expression", to_string(space[i])}});
+            {{"sets", seen}, {"posterior", posterior[seen]}, {"expression", to_string(space[i])}});
       }
     }
     return curve;

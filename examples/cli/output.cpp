@@ -35,6 +35,11 @@ std::string text_cell(const Json& value) {
   return text;
 }
 
+// How many columns of a terminal it takes. fmt knows, but tells only by padding it.
+std::size_t width_of(const std::string& text) {
+  return 3 * text.size() - fmt::formatted_size("{:{}}", text, 2 * text.size());
+}
+
 void write_text(std::ostream& out, std::size_t rows, const RowAt& row_at) {
   struct Column {
     std::string name;
@@ -49,7 +54,7 @@ void write_text(std::ostream& out, std::size_t rows, const RowAt& row_at) {
   for (std::size_t i = 0; i < rows; ++i) {
     const Json row = row_at(i);
     for (auto& [name, is_text, width] : columns) {
-      width = std::max(width, text_cell(row.at(name)).size());
+      width = std::max(width, width_of(text_cell(row.at(name))));
     }
   }
   for (std::size_t i = 0; i <= rows; ++i) {
@@ -57,7 +62,7 @@ void write_text(std::ostream& out, std::size_t rows, const RowAt& row_at) {
     std::string line;
     for (const auto& [name, is_text, width] : columns) {
       const std::string cell = i == 0 ? name : text_cell(row.at(name));
-      const std::string padding(width - cell.size(), ' ');
+      const std::string padding(width - width_of(cell), ' ');
       line += (is_text ? cell + padding : padding + cell) + "  ";
     }
     out << line.substr(0, line.find_last_not_of(' ') + 1) << '\n';

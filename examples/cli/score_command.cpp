@@ -85,12 +85,8 @@ class Score : public Command {
   }
 
   void run() override {
-    const auto& language = lesson_.language();
-    const auto prior = lesson_.learner.prior(*language.table);
-    const auto list = lesson_.list();
-    const mentalese::Labels labels = labels_of(list);
-    Hypotheses read =
-        read_hypotheses(file_, *language.table, prior, language.classifier(scenes_of(list)));
+    const auto [table, classifier, labels] = lesson_.load();
+    Hypotheses read = read_hypotheses(file_, table, lesson_.learner.prior(table), classifier);
     const mentalese::FiniteLearner learner(std::move(read.extensions), std::move(read.weights),
                                            labels, lesson_.learner.noise);
     const std::vector<double> log_likelihoods = learner.log_likelihoods(labels.sets());

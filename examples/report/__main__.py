@@ -1,11 +1,10 @@
-"""Turns the folder of a comparison into one HTML page."""
+"""Turns the folder of a comparison into an HTML page, and SVG figures."""
 import argparse
 import os
 import sys
 from pathlib import Path
 
-import matplotlib
-
+from gallery import Gallery
 from page import TITLE, render
 from results import read_results
 
@@ -19,9 +18,14 @@ def check_replaceable(page: Path) -> None:
                                  "replaced; choose another --out")
 
 
+def is_pipe(page: Path) -> bool:
+    """Whether it is there, and is no ordinary file."""
+    return page.exists() and not page.is_file()
+
+
 def write_page(page: Path, text: str) -> None:
     """Writes a file whole or not at all; a pipe, as it can."""
-    if page.exists() and not page.is_file():
+    if is_pipe(page):
         page.write_text(text, encoding="utf-8")
         return
     page = page.resolve()
@@ -39,18 +43,22 @@ def main() -> None:
     parser.add_argument("folder", type=Path, help="the --out of a comparison")
     parser.add_argument("--out", type=Path,
                         help="the page (default: FOLDER/report.html)")
+    parser.add_argument("--participant", action="append", default=[],
+                        metavar="NAME", help="show this person in full")
     arguments = parser.parse_args()
     page = arguments.out or arguments.folder / "report.html"
-    # A name with dollar signs in it is text, and not a formula.
-    matplotlib.rcParams.update({
-        "text.parse_math": False, "font.size": 9,
-        "axes.spines.top": False, "axes.spines.right": False})
+    figures = (arguments.folder / "report-figures" if is_pipe(page) else
+               page.with_name(f"{page.stem}-figures"))
     try:
         check_replaceable(page)
-        write_page(page, render(read_results(arguments.folder)))
+        results = read_results(arguments.folder)
+        gallery = Gallery(results.record["simulated"])
+        text = render(results, gallery, arguments.participant)
+        gallery.save(figures)
+        write_page(page, text)
     except (OSError, ValueError) as error:
         sys.exit(f"report: {arguments.folder}: {error}")
-    print(f"The report is {page}")
+    print(f"The report is {page}, and its figures are in {figures}")
 
 
 if __name__ == "__main__":

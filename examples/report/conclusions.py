@@ -2,7 +2,7 @@
 import numpy as np
 import pandas as pd
 
-from results import Results, log_likelihoods
+from results import Results
 
 # Each claim is that the first language predicts better than the second.
 CLAIMS = [
@@ -27,20 +27,34 @@ def verdict(claim: str, lower: float, upper: float) -> str:
     return "no gain seen" if "nothing" in claim else "undecided"
 
 
+def interval_of(results: Results, first: str, second: str,
+                lead: pd.Series) -> tuple[float, float]:
+    """For a contrast with the best, it is that of the comparison's table."""
+    table = results.comparison.set_index("language")
+    if first == results.best:
+        return -table.difference_upper[second], -table.difference_lower[second]
+    if second == results.best:
+        return table.difference_lower[first], table.difference_upper[first]
+    # One unit can be resampled in one way only.
+    if len(lead) < 2 or not np.isfinite(lead).all():
+        return np.nan, np.nan
+    random = np.random.default_rng(1)
+    values = lead.to_numpy()
+    sums = [random.choice(values, len(values)).sum() for _ in range(10000)]
+    return float(np.percentile(sums, 2.5)), float(np.percentile(sums, 97.5))
+
+
 def conclusions(results: Results) -> pd.DataFrame:
     """One row for each claim whose two languages were both fitted."""
-    trials = results.predictions[results.predictions.held_out]
-    by_concept = log_likelihoods(trials, ["concept", "language"]).unstack()
+    scores = results.scores_by_unit()
     rows = []
     for claim, first, second in CLAIMS:
-        if first not in by_concept or second not in by_concept:
+        if first not in scores or second not in scores:
             continue
-        lead = (by_concept[first] - by_concept[second]).to_numpy()
+        lead = scores[first] - scores[second]
+        lower, upper = interval_of(results, first, second, lead)
         interval, finding = "", "undecided"
-        # One concept can be resampled in one way only.
-        if len(lead) > 1 and np.isfinite(lead).all():
-            draws = np.random.default_rng(1).choice(lead, (10000, len(lead)))
-            lower, upper = np.percentile(draws.sum(1), [2.5, 97.5])
+        if np.isfinite([lower, upper]).all():
             interval = f"{lower:,.0f} to {upper:,.0f}"
             finding = verdict(claim, lower, upper)
         rows.append({

@@ -1,28 +1,12 @@
-"""The report's figures, each drawn from a comparison's tables."""
-import textwrap
-from typing import Any
-
+"""The figures that cover a whole comparison."""
+import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator
+from matplotlib.ticker import LogLocator
 
-from results import Results
-
-BLUE, ORANGE, GREEN, GREY = "#0072b2", "#d55e00", "#009e73", "#777777"
-
-
-def canvas(width: float, height: float) -> tuple[Figure, Any]:
-    """A figure with one pair of axes."""
-    figure = Figure(figsize=(width, height), layout="constrained")
-    return figure, figure.subplots()
-
-
-def name_rows(axes: Any, names: list[str]) -> None:
-    """Labels one row for each name, from the top."""
-    axes.set_yticks(range(len(names)), names)
-    axes.set_ylim(len(names) - .5, -.5)
-    axes.grid(axis="y", color="#eeeeee")
-    axes.set_axisbelow(True)
+from drawing import (BLUE, GREEN, GREY, ORANGE, Axes, canvas, name_rows,
+                     shortened, wilson)
+from results import Results, r_squared, weighted_mean
 
 
 def differences(results: Results) -> Figure:
@@ -34,9 +18,13 @@ def differences(results: Results) -> Figure:
                     table.difference_upper, color=BLUE)
     axes.plot(table.difference, table.index, "o", color=BLUE)
     axes.axvline(0, color=GREY, linewidth=.8)
-    axes.set_xscale("symlog", linthresh=100)
-    axes.xaxis.set_major_formatter("{x:,.0f}")
-    axes.set_xlabel("held-out log-likelihood, less the best's")
+    scale = "nats"
+    if table.difference.min() < -1000:
+        axes.set_xscale("symlog", linthresh=100)
+        scale = "nats; linear to −100, then logarithmic"
+    axes.xaxis.set_major_formatter(
+        lambda x, _: f"{x:,.10g}".replace("-", "−"))
+    axes.set_xlabel(f"held-out log-likelihood, less the best's ({scale})")
     name_rows(axes, list(table.language))
     return figure
 
@@ -45,13 +33,19 @@ def calibration(results: Results) -> Figure:
     """People's rate of yes against the best model's probability."""
     trials = results.predictions[results.predictions.language == results.best]
     figure, axes = canvas(5, 4.6)
-    axes.plot(trials.p_yes, trials.said_yes, ".", color="#cccccc",
-              markersize=2, rasterized=True)
+    # Points that would cover each other are drawn once.
+    cloud = trials.loc[trials.answers >= 5, ["p_yes", "said_yes"]]
+    cloud = cloud.round(2).drop_duplicates()
+    axes.plot(cloud.p_yes, cloud.said_yes, ".", color="#cccccc", markersize=2)
     axes.plot([0, 1], [0, 1], color=GREY, linewidth=.8)
     for held_out, part in trials.groupby("held_out"):
-        bins = part.groupby((part.p_yes * 20).astype(int))
-        axes.plot(bins.p_yes.mean(), bins.said_yes.mean(), "o",
-                  color=BLUE if held_out else "black", markersize=4,
+        bins = (part.p_yes * 20).astype(int)
+        x, y = (weighted_mean(part, name, bins)
+                for name in ("p_yes", "said_yes"))
+        color = BLUE if held_out else "black"
+        axes.vlines(x, *wilson(y, part.answers.groupby(bins).sum()),
+                    color=color, linewidth=1)
+        axes.plot(x, y, "o", color=color, markersize=4,
                   label="held out" if held_out else "training")
     axes.set(xlabel=f"P(yes) under {results.best}",
              ylabel="proportion who said yes")
@@ -67,8 +61,8 @@ def quarters(results: Results) -> Figure:
     ).clip(lower=1)
     rate = trials.groupby("concept").label.mean()
     table = pd.DataFrame({
-        "early": trials[time <= .25].groupby("concept").people.mean(),
-        "late": trials[time >= .75].groupby("concept").people.mean(),
+        "early": weighted_mean(trials[time <= .25], "people", trials.concept),
+        "late": weighted_mean(trials[time >= .75], "people", trials.concept),
         "chance": rate ** 2 + (1 - rate) ** 2,
         "boolean": results.concepts.set_index("concept").boolean,
     }).sort_values("late", ascending=False)
@@ -81,44 +75,54 @@ def quarters(results: Results) -> Figure:
     axes.plot(table.late, rows, "o", color="black")
     axes.plot(table.chance, rows, "|", color=BLUE, markersize=9)
     axes.set_xlabel("proportion correct")
-    name_rows(axes, [textwrap.shorten(results.title_of(concept), 70)
-                     for concept in table.index])
+    name_rows(axes, [results.title_of(concept) for concept in table.index])
     return figure
 
 
-def learning_curve(results: Results, concept: str,
-                   languages: list[str]) -> Figure:
-    """Accuracy on each held-out object, for people and for models."""
-    trials = results.predictions
-    trials = trials[trials.held_out & (trials.concept == concept)]
-    figure, axes = canvas(4.6, 2.3)
-    people = trials[trials.language == results.best].people.to_numpy()
-    objects = range(1, len(people) + 1)
-    axes.plot(objects, people, color="black", linewidth=1, label="people")
-    for language, color in zip(languages, [BLUE, ORANGE]):
-        axes.plot(objects, trials[trials.language == language].model,
-                  color=color, linewidth=1, label=language)
-    axes.set(ylim=(0, 1.02), xlabel="object", ylabel="proportion correct")
-    axes.legend(loc="lower right", fontsize=7)
+def list_accuracies(results: Results) -> pd.DataFrame:
+    """Of each concept that has training lists (False) and held-out ones."""
+    trials = results.predictions[results.predictions.language == results.best]
+    table = weighted_mean(trials, "people", [trials.concept, trials.held_out])
+    return table.unstack().reindex(columns=[False, True]).dropna()
+
+
+def scatter(x: pd.Series, y: pd.Series, labels: tuple[str, str]) -> Figure:
+    """A point for each concept, around the line on which the two agree."""
+    figure, axes = canvas(4.6, 4.3)
+    ends = [min(x.min(), y.min()), max(x.max(), y.max())]
+    axes.plot(ends, ends, color=GREY, linewidth=.8)
+    axes.plot(x, y, "o", color=BLUE, markersize=4)
+    axes.set(xlabel=labels[0], ylabel=labels[1])
+    axes.set_title(f"R² = {r_squared(x, y):.2f}", fontsize=9)
     return figure
 
 
-def leading_hypotheses(results: Results, concept: str) -> Figure:
-    """The leading hypotheses on the first test list, as sets are seen."""
-    table = results.hypotheses[results.hypotheses.concept == concept]
-    figure, axes = canvas(6.4, 2.3)
-    table = table[table["list"].isin(table["list"].head(1))]
-    for expression, curve in table.groupby("expression", sort=False):
-        axes.plot(curve.sets, curve.posterior, linewidth=1.2,
-                  label=textwrap.fill(expression, 48, max_lines=2))
-    axes.set(ylim=(0, 1.02), xlabel="sets seen", ylabel="posterior")
-    axes.xaxis.set_major_locator(MaxNLocator(integer=True))
-    axes.legend(loc="center left", bbox_to_anchor=(1, .5), fontsize=7,
-                frameon=False)
+def difficulty(results: Results) -> Figure:
+    """The errors that people make on each concept, and that models expect."""
+    table = results.curves.dropna(subset="people_errors")
+    people = table.groupby("concept").people_errors.first().sort_values()
+    models = table.pivot(index="concept", columns="language", values="errors")
+    if len(people) > 12:
+        return scatter(models[results.best][people.index], people, (
+            f"errors a person under {results.best}", "errors a person made"))
+    figure, axes = canvas(6.4, 3.6)
+    places = np.arange(len(people))
+    others = axes.plot(
+        places, models.drop(columns=results.best).loc[people.index].to_numpy(),
+        color="#bbbbbb", linewidth=.8)
+    lines = axes.plot(places, people, "ko-") + axes.plot(
+        places, models[results.best][people.index], "s--", color=BLUE,
+        markersize=4)
+    axes.legend(lines + others[:1], [" people", f" {results.best}",
+                                     " other models"][:2 + len(others[:1])])
+    axes.set_xticks(places, [shortened(name, 14) for name in people.index],
+                    rotation=30 * (len(people) > 6))
+    axes.set(xlabel="concept, easiest for people first",
+             ylabel="errors a person", ylim=(0, None))
     return figure
 
 
-def draw_intervals(axes: Any, table: pd.DataFrame, names: pd.Series) -> None:
+def draw_intervals(axes: Axes, table: pd.DataFrame, names: pd.Series) -> None:
     """One row for each estimate, with its interval if it was sampled."""
     rows = range(len(table))
     if table.lower.notna().any():
@@ -130,10 +134,12 @@ def draw_intervals(axes: Any, table: pd.DataFrame, names: pd.Series) -> None:
 def shared_parameters(results: Results) -> Figure:
     """The likelihood's parameters and the temperature, by language."""
     names = ["alpha", "gamma", "beta_pos", "beta_neg", "temperature"]
+    fitted = set(results.parameters.parameter)
+    names = [name for name in names if name in fitted] or names[:1]
     languages = results.comparison.language
-    figure = Figure(figsize=(11, 1 + .25 * len(languages)),
-                    layout="constrained")
-    for axes, name in zip(figure.subplots(1, len(names), sharey=True), names):
+    figure, panels = canvas(2 + 1.8 * len(names), 1 + .25 * len(languages),
+                            ncols=len(names), sharey=True, squeeze=False)
+    for axes, name in zip(panels[0], names):
         table = results.parameters[results.parameters.parameter == name]
         draw_intervals(axes, table.set_index("language").reindex(languages),
                        languages)
@@ -148,9 +154,11 @@ def best_parameters(results: Results) -> Figure:
     table = rules.sort_values("parameter") if len(rules) else table
     figure, axes = canvas(8, 1 + .22 * len(table))
     draw_intervals(axes, table, table.parameter)
-    axes.set_xlabel(f"estimate under {results.best}")
+    axes.set_xlabel(f"estimate under {results.best}" +
+                    " (logarithmic scale)" * bool(len(rules)))
     if len(rules):
         axes.set_xscale("log")
         axes.xaxis.set_major_formatter("{x:g}")
+        axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
         axes.xaxis.set_minor_formatter("")
     return figure

@@ -7,13 +7,19 @@ from typing import Any
 
 import pandas as pd
 
-NAMES = ["language", "concept", "list", "parameter", "expression", "meaning"]
-FLAGS = ["label", "held_out", "converged", "prior_sums", "boolean"]
+NAMES = ["language", "concept", "list", "parameter", "expression", "meaning",
+         "participant"]
+FLAGS = ["label", "held_out", "converged", "prior_sums", "boolean",
+         "response"]
 COLUMNS = {
     "comparison.csv": "language held_out_ll train_ll free_parameters "
     "r2_response r2_mean difference difference_lower difference_upper "
     "p_corrected repeats_sd converged prior_sums",
-    "predictions.csv": "language concept list set p_yes yes no label held_out",
+    "predictions.csv": "language concept list set object p_yes yes no label "
+    "held_out",
+    "trials.csv": "language participant concept list set object response "
+    "p_response",
+    "curves.csv": "language concept held_out_ll errors people_errors",
     "parameters.csv": "language parameter map lower upper r_hat median",
     "hypotheses.csv": "language concept list expression sets posterior",
     "concepts.csv": "concept meaning boolean logistic_in_sample_ll"}
@@ -42,20 +48,26 @@ def read_record(folder: Path) -> dict[str, Any]:
     return dict(record)
 
 
+def parse_column(name: str, cells: pd.Series, version: int) -> pd.Series:
+    """A column, in which a name such as NA or 007 stays as it is."""
+    if name in FLAGS:
+        if not cells.isin(["true", "false", ""]).all():
+            raise ValueError(f"'{name}' is not true or false")
+        return cells.map({"true": True, "false": False})
+    if name in NAMES or name == "simulated":
+        # The apostrophe only keeps a spreadsheet from running the name.
+        guard = r"^'(?=[=+@\t\r-])" if version == 1 else r"^'(?='*[=+@\t\r-])"
+        return cells.str.replace(guard, "", regex=True)
+    return pd.to_numeric(cells)
+
+
 def parse_table(content: bytes, version: int) -> pd.DataFrame:
-    """A table, in which a name such as NA or 007 stays as it is."""
-    table = pd.read_csv(io.BytesIO(content), dtype=str, na_filter=False)
-    # The apostrophe only keeps a spreadsheet from running the name.
-    guard = r"^'(?=[=+@\t\r-])" if version == 1 else r"^'(?='*[=+@\t\r-])"
+    """A table. It may have millions of rows, but has few distinct cells."""
+    table = pd.read_csv(io.BytesIO(content), dtype="category", na_filter=False)
     for name, column in table.items():
-        if name in NAMES:
-            table[name] = column.str.replace(guard, "", regex=True)
-        elif name in FLAGS:
-            if not column.isin(["true", "false", ""]).all():
-                raise ValueError(f"'{name}' is not true or false")
-            table[name] = column.map({"true": True, "false": False})
-        elif name != "simulated":
-            table[name] = pd.to_numeric(column)
+        distinct = pd.Series(column.cat.categories, dtype=object)
+        table[name] = parse_column(name, distinct, version).to_numpy()[
+            column.cat.codes]
     return table
 
 

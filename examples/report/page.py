@@ -1,15 +1,15 @@
 """Lays the tables and figures out as one self-contained HTML page."""
-import base64
-import io
 import json
 from html import escape
 
 import pandas as pd
-from matplotlib.figure import Figure
 
+import curves
 import figures
+import participants
 from conclusions import conclusions
-from results import Results
+from gallery import Gallery
+from results import Results, r_squared
 
 # A run that replaces another knows the old report by this, and removes it.
 TITLE = "Which language predicts people best?"
@@ -17,7 +17,8 @@ STYLE = """
 body { font: 15px/1.5 system-ui, sans-serif; color: #222; max-width: 1100px;
        margin: 2em auto; padding: 0 1em }
 h2 { margin-top: 2em } h3 { font-size: 1em; margin: 1.2em 0 0 }
-img { max-width: 100% } .scroll { overflow-x: auto }
+img { max-width: 100%; vertical-align: top } .scroll, pre { overflow-x: auto }
+h3, th, td { unicode-bidi: plaintext } h3 { text-align: left }
 table { border-collapse: collapse; font-size: 13px;
         font-variant-numeric: tabular-nums }
 th, td { padding: .2em .7em; text-align: right; border-bottom: 1px solid #ddd;
@@ -25,16 +26,18 @@ th, td { padding: .2em .7em; text-align: right; border-bottom: 1px solid #ddd;
 th:first-child, td:first-child { text-align: left }
 .notice { background: #fff4d6; border-left: 4px solid #d55e00; padding: .6em }
 """
-
-
-def image(figure: Figure, description: str) -> str:
-    """A figure, embedded."""
-    png = io.BytesIO()
-    figure.savefig(png, format="png", dpi=130)
-    return (f'<img alt="{escape(description)}" '
-            f'width="{figure.get_figwidth() * 98:.0f}" '
-            'src="data:image/png;base64,'
-            f'{base64.b64encode(png.getvalue()).decode()}">')
+SPACES = {
+    "enumerate": "Hypotheses were enumerated up to a bound on their prior, "
+    "without looking at any label.",
+    "shortest": "The hypotheses are the shortest expressions for every "
+    "possible concept, chosen without looking at any label.",
+    "pooled": "Hypotheses were pooled from searches of every list that was "
+    "searched, so labels that a learner had not yet seen helped to choose "
+    "them.",
+    "list": "Each list has the hypotheses that searches of that list found, "
+    "so its later labels helped to choose them.",
+    "past": "Each prediction uses only hypotheses that were found from the "
+    "earlier sets of its list, or without labels."}
 
 
 def table_html(table: pd.DataFrame) -> str:
@@ -94,66 +97,158 @@ def warnings(results: Results) -> list[str]:
             for trouble, languages in troubles.items() if len(languages)]
 
 
-def concept_sections(results: Results) -> list[str]:
-    """For each concept, its learning curve and its leading hypotheses."""
-    rivals = [name for name in results.comparison.language
-              if name != results.best]
-    languages = [results.best] + (
-        ["full-boolean"] if "full-boolean" in rivals else rivals[:1])
-    parts = []
-    for concept in results.concepts.concept:
+def space_text(results: Results) -> str:
+    """Which kind of hypothesis space the run used."""
+    settings = results.record["settings"]
+    kind = settings.get("space", "search")
+    if kind == "search":
+        kind = settings.get("space-from") or "pooled"
+    text = f"Space: {kind}. {SPACES.get(kind, '')}"
+    if kind == "pooled" and settings.get("search-on") == "train":
+        text += " Only the training lists were searched."
+    return f"<p>{escape(text)}</p>"
+
+
+def comparison_section(results: Results, image: Gallery) -> list[str]:
+    """The ranking, what to measure it against, and the paper's claims."""
+    concepts, claims = results.concepts, conclusions(results)
+    ceiling = concepts.reindex(columns=["noise_ceiling"]).noise_ceiling
+    return [
+        "<h2>Comparison</h2><p>Log-likelihood (LL) of held-out answers; "
+        f"higher is better. Intervals are bootstrapped over {results.unit}s, "
+        "and p is Wilcoxon's signed-rank test against the best, with "
+        "Bonferroni's correction. A logistic curve for each list, fitted to "
+        "these same answers, scores "
+        f"{concepts.logistic_in_sample_ll.sum():,.1f}." +
+        (" A model that knew each object's true rate of yes would score about "
+         f"{ceiling.sum():,.0f}.") * int(ceiling.notna().all()) +
+        "</p>", space_text(results), comparison_table(results),
+        *warnings(results),
+        image(figures.differences(results), "Differences from the best"),
+        ("<h2>The paper's conclusions</h2><p>The first language's lead in "
+         f"this run. The interval covers the choice of {results.unit}s, and "
+         f"not the noise of a search.</p>{table_html(claims)}") *
+        (len(claims) > 0),
+        "<h2>Calibration</h2><p>Grey points are objects with five answers or "
+        "more. The others are bins, with 95% binomial intervals.</p>",
+        image(figures.calibration(results), "Calibration")]
+
+
+def difficulty_table(results: Results) -> str:
+    """For people and each model, the concepts from easiest to hardest."""
+    table = results.curves.dropna(subset="people_errors")
+    rows = {"people": table.groupby("concept").people_errors.first()}
+    for name, own in table.groupby("language", sort=False):
+        rows[f"{name} "] = own.set_index("concept").errors
+    return table_html(pd.DataFrame([
+        {"": name, **{str(rank): f"{concept} ({count:.1f})"
+                      for rank, (concept, count)
+                      in enumerate(errors.sort_values().items(), 1)}}
+        for name, errors in rows.items()]))
+
+
+def difficulty_section(results: Results, image: Gallery) -> list[str]:
+    """Which concepts are hard, for people and for models."""
+    parts = [
+        "<h2>Which concepts are learned</h2><p>Accuracy in the first quarter "
+        "of the sets (open) and the last (closed). Blue bars are guessing at "
+        "the base rate." + " Green lines are Boolean concepts." *
+        int(results.concepts.boolean.eq(True).any()) + "</p>",
+        image(figures.quarters(results), "Early and late accuracy")]
+    lists = figures.list_accuracies(results)
+    agreement = r_squared(lists[False], lists[True])
+    if pd.notna(agreement):
+        parts += [
+            "<p>People's accuracy on each concept agrees between the training "
+            f"and held-out lists with R² = {agreement:.2f}.</p>",
+            image(figures.scatter(lists[False], lists[True], (
+                "proportion correct, training list",
+                "proportion correct, held-out list")), "Accuracy by list")]
+    if len(results.curves) and len(results.concepts) > 1:
+        parts += [
+            "<h2>Order of difficulty</h2><p>The errors that a person made on "
+            "the held-out trials, and those that each model expects on the "
+            "same trials. Where people stop once they have learned, hard "
+            "concepts have more trials, which gives even a coin some of the "
+            "order.</p>", image(figures.difficulty(results), "Difficulty")]
+        if len(results.concepts) <= 12:
+            parts.append(difficulty_table(results))
+    return parts
+
+
+def concept_sections(results: Results, image: Gallery) -> list[str]:
+    """For each concept, its learning curve, answers and hypotheses."""
+    rivals = list(results.comparison.language[1:])
+    rivals = ["full-boolean"] if "full-boolean" in rivals else rivals[:1]
+    leaders = "".join(results.hypotheses.language.unique())
+    parts = [
+        "<h2>Learning, concept by concept</h2><p>The curve is the accuracy of "
+        "held-out answers, with a 95% band: over participants for blocks if "
+        "they are known, and otherwise binomial. Each point has only the "
+        "people who got that far, and R² is over the points drawn." + (
+            " Beside it, each row is a participant, next to those most like "
+            "them: black is an error, and grey no answer. A bar underneath "
+            "marks sets of several objects.") * bool(len(results.trials)) + (
+            f" Last are the hypotheses of {escape(leaders)} that lead as sets "
+            "are seen; each stands for all that behave like it."
+        ) * bool(leaders) + "</p>"]
+    for concept, own in curves.by_concept(results):
         parts.append(f"<h3>{escape(results.title_of(concept))}</h3>")
-        parts.append(image(figures.learning_curve(results, concept, languages),
+        parts.append(image(curves.learning_curve(own, rivals),
                            f"Learning curve of {concept}"))
-        if len(results.hypotheses):
-            parts.append(image(figures.leading_hypotheses(results, concept),
+        if len(own.trials):
+            parts.append(image(participants.errors(own),
+                               f"Errors on {concept}"))
+        if len(own.hypotheses):
+            parts.append(image(curves.leading_hypotheses(own),
                                f"Leading hypotheses for {concept}"))
     return parts
 
 
-def render(results: Results) -> str:
-    """The whole page."""
+def participant_sections(results: Results, image: Gallery,
+                         names: list[str]) -> list[str]:
+    """How well each person is predicted, and some of them in full."""
+    people = participants.summary(results, names)
+    if people.empty:
+        return []
+    parts = [
+        "<h2>Single participants</h2><p>Each point is a person. Below are "
+        "the curves of " + ("those you named" if names else
+                            "six, from the least accurate to the most; "
+                            "<code>--participant NAME</code> shows others") +
+        ". A tick is an error.</p>",
+        image(participants.overview(results, people), "Participants")]
+    for name in people.index[people.shown]:
+        parts.append(f"<h3>Participant {escape(name)}</h3>")
+        parts.append(image(participants.one_person(results, name),
+                           f"Participant {name}"))
+    return parts
+
+
+def render(results: Results, image: Gallery, names: list[str]) -> str:
+    """The whole page, with the participants of those names."""
     simulated = results.record["simulated"]
     title = TITLE + " (simulated)" * simulated
-    record = {key: value for key, value in results.record.items()
-              if key not in ("files", "made_from")}
-    claims = conclusions(results)
-    leaders = "".join(results.hypotheses.language.unique())
+    record = json.dumps({key: value for key, value in results.record.items()
+                         if key not in ("files", "made_from")},
+                        indent=2, ensure_ascii=False)
+    people = participant_sections(results, image, names)
     parts = [
         '<!doctype html><html lang="en"><meta charset="utf-8">',
         '<meta name="viewport" content="width=device-width">',
         f"<title>{title}</title><style>{STYLE}</style><h1>{title}</h1>",
         notice("Simulated data: a program made up these stimuli and answers, "
                "so nothing here is about people.") * simulated,
-        "<h2>Comparison</h2><p>Log-likelihood (LL) of held-out answers; "
-        "higher is better. Intervals are bootstrapped over concepts, and p is "
-        "Wilcoxon's signed-rank test against the best, with Bonferroni's "
-        "correction. A logistic curve for each concept, fitted to these same "
-        f"answers, scores {results.concepts.logistic_in_sample_ll.sum():,.1f}."
-        "</p>", comparison_table(results), *warnings(results),
-        image(figures.differences(results), "Differences from the best"),
-        ("<h2>The paper's conclusions</h2><p>The first language's lead in "
-         "this run. The interval covers the choice of concepts, and not the "
-         f"noise of a search.</p>{table_html(claims)}") * (len(claims) > 0),
-        "<h2>Calibration</h2><p>Grey points are objects; others are bins.</p>",
-        image(figures.calibration(results), "Calibration"),
-        "<h2>Which concepts are learned</h2><p>Accuracy in the first quarter "
-        "of the sets (open) and the last (closed). Blue bars are guessing at "
-        "the base rate." + " Green lines are Boolean concepts." *
-        int(results.concepts.boolean.eq(True).any()) + "</p>",
-        image(figures.quarters(results), "Early and late accuracy"),
-        "<h2>Parameters</h2><p>Dots are the most probable values. " + (
-            "Lines are 95% highest-density intervals.</p>"
-            if results.parameters.lower.notna().any() else
-            "Run <code>compare --samples 250</code> for intervals.</p>"),
+        *comparison_section(results, image),
+        *difficulty_section(results, image),
+        "<h2>Parameters</h2><p>Dots are the most probable values" +
+        ", in the first fold" * bool(results.record["settings"].get("folds")) +
+        (". Lines are 95% highest-density intervals.</p>"
+         if results.parameters.lower.notna().any() else
+         ". <code>compare --samples 250</code> gives intervals for a held-out "
+         "list.</p>"),
         image(figures.shared_parameters(results), "Parameters by language"),
-        image(figures.best_parameters(results), "The best language's rules"),
-        "<h2>Learning, concept by concept</h2><p>Left: accuracy on each "
-        "held-out object." + (
-            f" Right: the hypotheses of {escape(leaders)} that lead as sets "
-            "are seen; each stands for all that behave like it."
-        ) * bool(leaders) + "</p>",
-        *concept_sections(results),
-        "<h2>Settings</h2>",
-        f"<pre>{escape(json.dumps(record, indent=2))}</pre></html>"]
+        image(figures.best_parameters(results), "Parameters of the best"),
+        *concept_sections(results, image), *people,
+        f"<h2>Settings</h2><pre>{escape(record)}</pre></html>"]
     return "\n".join(parts)

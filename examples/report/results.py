@@ -19,11 +19,30 @@ class Results:
     parameters: pd.DataFrame
     hypotheses: pd.DataFrame
     concepts: pd.DataFrame
+    # These are empty in a folder that lacks their files.
+    curves: pd.DataFrame
+    trials: pd.DataFrame
 
     @property
     def best(self) -> str:
         """The language that predicts best."""
         return str(self.comparison.language.iloc[0])
+
+    @property
+    def unit(self) -> str:
+        """What the intervals resample."""
+        by_people = self.record["settings"].get("hold-out") == "participants"
+        return "participant" if by_people else "concept"
+
+    def scores_by_unit(self) -> pd.DataFrame:
+        """The held-out log-likelihood of each unit, by language."""
+        by = [self.unit, "language"]
+        if self.unit == "participant":
+            return self.trials.groupby(by).log_p.sum().unstack()
+        if len(self.curves):
+            return self.curves.set_index(by).held_out_ll.unstack()
+        held_out = self.predictions[self.predictions.held_out]
+        return log_likelihoods(held_out, by).unstack()
 
     def title_of(self, concept: str) -> str:
         """A concept's name, and its meaning if that is known."""
@@ -66,17 +85,51 @@ def check_agreement(results: Results) -> None:
             "hypotheses.csv", short)
 
 
+def with_accuracy(answers: pd.DataFrame,
+                  objects: pd.DataFrame) -> pd.DataFrame:
+    """Single answers, with whether each is right and its chance of that."""
+    keys = ["concept", "list", "set", "object"]
+    answers = answers.merge(
+        objects.drop_duplicates(keys)[keys + ["label"]], on=keys, how="left")
+    answers["right"] = answers.response == answers.label
+    answers["model"] = answers.p_response.where(answers.right,
+                                                1 - answers.p_response)
+    with np.errstate(divide="ignore"):
+        answers["log_p"] = np.log(answers.p_response)
+    return answers
+
+
 def read_results(folder: Path) -> Results:
     """Reads a finished comparison, and works out each trial's accuracy."""
     record = read_record(folder)
-    results = Results(record, *(
-        read_table(folder, f"{name}.csv", record) for name in
-        ["comparison", "predictions", "parameters", "hypotheses", "concepts"]))
-    check_agreement(results)
+    tables = [read_table(folder, f"{name}.csv", record) for name in
+              ["comparison", "predictions", "parameters", "hypotheses",
+               "concepts"]]
+    tables += [read_table(folder, file, record)
+               if file in record.get("files", {}) else pd.DataFrame()
+               for file in ["curves.csv", "trials.csv"]]
+    results = Results(record, *tables)
+    if record["format"] == 1:
+        check_agreement(results)
     trials = results.predictions
     trials = trials[trials.yes + trials.no > 0].copy()
-    trials["said_yes"] = trials.yes / (trials.yes + trials.no)
+    trials["answers"] = trials.yes + trials.no
+    trials["said_yes"] = trials.yes / trials.answers
     trials["people"] = trials.said_yes.where(trials.label, 1 - trials.said_yes)
     trials["model"] = trials.p_yes.where(trials.label, 1 - trials.p_yes)
     results.predictions = trials
+    if len(results.trials):
+        results.trials = with_accuracy(results.trials, trials)
     return results
+
+
+def weighted_mean(trials: pd.DataFrame, column: str, by: Any) -> pd.Series:
+    """The mean of a column of predictions, over the answers of each group."""
+    return ((trials[column] * trials.answers).groupby(by).sum() /
+            trials.answers.groupby(by).sum())
+
+
+def r_squared(a: pd.Series, b: pd.Series) -> float:
+    """NaN for a constant, or for two points, which always lie on a line."""
+    varies = min(a.nunique(), b.nunique()) > 1
+    return float(a.corr(b, min_periods=3) ** 2) if varies else np.nan

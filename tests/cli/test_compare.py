@@ -118,7 +118,7 @@ class Compare(ComparisonTest):
         self.assertIn("rich Boolean basis", page)
         self.assertNotIn("<script", page)
         self.assertNotIn("Simulated data", page)
-        self.assertEqual(page.count('src="data:'), 5 + 2 * 3)
+        self.assertEqual(page.count('src="data:'), 7 + 2 * 3)
 
     def test_a_name_with_a_comma_can_be_selected(self):
         def selected(rows, concepts):

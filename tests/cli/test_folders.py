@@ -222,7 +222,7 @@ class StoredFiles(FolderTest):
             for _ in range(2):
                 self.mentalese(*self.resume())
             after = self.files("out")
-            self.assertEqual(after.keys(), before.keys())
+            self.assertEqual(after.keys(), before.keys() | {"curves.csv"})
             for file in before:
                 if "/" in file or file in ("predictions.csv",
                                            "hypotheses.csv"):

@@ -82,6 +82,10 @@ TEST_CASE("cells keep their separators, quotes and line breaks, and rows know th
   CHECK(rows[1].has("note"));
 }
 
+TEST_CASE("a row of data that spells the headings is no header") {
+  CHECK(io::parse_table("a,b,label,answer\n1,2,A,B\n", {{{"a"}, {"b"}}}).at(0).count("b") == 2);
+}
+
 TEST_CASE("an optional column may be absent") {
   const io::Row row = io::parse_table("name,count,seen\na,1,t", layout(), "t.csv").at(0);
   CHECK_FALSE(row.has("note"));

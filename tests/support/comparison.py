@@ -7,7 +7,7 @@ import random
 from program import ProgramTest
 
 OUTPUTS = ["comparison.csv", "predictions.csv", "parameters.csv",
-           "hypotheses.csv", "concepts.csv", "repeats.csv"]
+           "hypotheses.csv", "concepts.csv", "repeats.csv", "curves.csv"]
 OBJECTS = list(itertools.product(["circle", "rectangle", "triangle"],
                                  ["blue", "green", "yellow"], [1, 2, 3]))
 CONCEPTS = {

@@ -1,12 +1,16 @@
 #include <algorithm>
 #include <iostream>
+#include <map>
+
+#include <fmt/core.h>
 
 #include <mentalese/io/comparison_columns.hpp>
 #include <mentalese/io/comparison_folder.hpp>
 
-#include "../inputs.hpp"
+#include "../names.hpp"
 #include "../output.hpp"
 #include "cluster.hpp"
+#include "data_flags.hpp"
 #include "progress.hpp"
 #include "selection.hpp"
 
@@ -18,7 +22,8 @@ using namespace mentalese;
 class Compare : public Command {
  public:
   std::vector<Flag> flags() override {
-    return {
+    // clang-format off
+    return data_.own.after({
         data_flag(data_.data),
         {"--held-out-counts", &data_.held_out_counts,
          "The published held-out counts, which replace the data's"},
@@ -27,13 +32,20 @@ class Compare : public Command {
          &data_.exclude,
          "Whether to drop short and inaccurate runs, as the paper does",
          {"none", "paper"}},
-        {"--concepts", &data_.concepts, "boolean, all, or names between commas"},
+        {"--concepts", &data_.concepts,
+         "boolean (the default), all (that for your own table), or names between commas"},
         {"--languages", &models_.languages,
-         "boolean, quantifier, or names between commas (also uniform, exemplar)"},
-        {"--train", &data_.train, "The list to fit"},
-        {"--test", &data_.test, "The list to hold out"},
+         "boolean, quantifier, or names between commas (also uniform, exemplar, gcm)"},
+        {"--train", &data_.train, "The list to fit (default: L1); under --folds, also all"},
+        {"--test", &data_.test, "The list to hold out (default: L2)"},
+        {"--hold-out", &data_.hold_out,
+         "What to hold out (default: the test list if there is one, or else participants)",
+         {"list", "concepts", "participants"}},
         required({"--out", &out_, "The folder for the results"}),
-        {"--space", &space_, "How to find each language's hypotheses", {"search", "enumerate"}},
+        {"--space", &space_,
+         "How to find each language's hypotheses (default: search; shortest for your own table, if "
+         "it has few kinds of object)",
+         {"search", "enumerate", "shortest"}},
         {"--spaces", &spaces_, "Reuse the searched spaces in this folder of earlier results"},
         {"--method",
          &method_,
@@ -77,29 +89,43 @@ class Compare : public Command {
         {"--starts", &settings_.starts, "Fit from this many starts, and keep the best"},
         {"--samples", &settings_.samples,
          "Posterior draws of the parameters, in each of four chains"},
-        {"--folds", &settings_.folds,
-         "Cross-validate over concepts on the training list, and leave the test list alone"},
+        {"--folds", &data_.folds,
+         "Cross-validate in this many folds: over concepts, unless --hold-out says otherwise"},
         {"--repeats", &settings_.repeats,
          "Run each row with this many seeds, and report the spread"},
         {"--seed", &seed_, "The random seed"},
         {"--threads", &threads_, "Threads (0: one for each core; one under MPI)"},
         {"--resume", &folder_.resume, "Continue the run in --out"},
-        {"--overwrite", &folder_.overwrite, "Discard an unfinished run in --out"}};
+        {"--overwrite", &folder_.overwrite, "Discard an unfinished run in --out"}});
+    // clang-format on
   }
 
   void run() override {
-    complete_settings();
     try {
       with_ranks([&](const Communicator& ranks) { compare(ranks); });
     } catch (const Error& error) {
-      throw Error(with_flags(error.what()));
+      throw Error(with_flags(error.what(), flags()));
     }
   }
 
  private:
+  // With few kinds of object, every Boolean concept can be listed, and nothing need be searched.
+  [[nodiscard]] SpaceMethod space_method(const ChosenData& chosen,
+                                         const std::vector<Candidate>& candidates) const {
+    const bool is_small = chosen.kinds > 0 && chosen.kinds <= 10 &&
+                          std::ranges::all_of(candidates, [](const Candidate& one) {
+                            return one.table == nullptr || one.table->rules_settle_nodes();
+                          });
+    // No default bound may leave a concept out.
+    const bool is_free = !settings_.bound && !max_size_ && settings_.refresh == 0 &&
+                         spaces_.empty() && method_.empty();
+    if (space_ == "shortest" || (space_ != "search" && is_small && is_free))
+      return SpaceMethod::shortest;
+    return space_ == "enumerate" ? SpaceMethod::enumerate : SpaceMethod::search;
+  }
+
   void complete_settings() {
     const bool extended = models_.learner == "extended";
-    if (extended) models_.response_noise = "free";
     folder_.out = out_;
     folder_.spaces = {spaces_, {}, max_size_, settings_.bound};
     if (!search_on_.empty())
@@ -118,7 +144,12 @@ class Compare : public Command {
     if (models_.prior != "dirichlet") folder_.notes["prior"] = models_.prior;
     if (models_.temperature) folder_.notes["temperature"] = *models_.temperature;
     folder_.version = MENTALESE_VERSION;
-    settings_.space = space_ == "search" ? SpaceMethod::search : SpaceMethod::enumerate;
+    for (const Flag& flag : data_.own.after({})) {
+      const std::string& value = *std::get<std::string*>(flag.target);
+      if (!value.empty()) folder_.notes[flag.name.substr(2)] = value;
+    }
+    settings_.folds = data_.folds;
+    if (data_.hold_out == "participants") settings_.hold_out = HoldOut::participants;
     settings_.search_on =
         folder_.spaces.search_on.value_or(extended ? SearchOn::train : SearchOn::all);
     if (!method_.empty())
@@ -138,20 +169,45 @@ class Compare : public Command {
 
   void compare(const Communicator& ranks) {
     std::vector<Candidate> candidates;
-    AnsweredLists lists;
+    ChosenData chosen;
+    if (models_.learner != "ideal") models_.response_noise = "free";
     ranks.on_each([&] {
-      candidates = models_.candidates();
-      lists = data_.lists(settings_.folds == 0);
+      chosen = data_.load();
+      candidates = models_.candidates(chosen.features);
     });
-    folder_.notes["data"] = data_fingerprint(lists);
-    const ComparisonResults results = io::compare_in_folder(folder_, lists, candidates, settings_,
-                                                            {threads_, ranks, ProgressPrinter()});
-    if (ranks.rank() == 0) show(results, lists.simulated);
+    complete_settings();
+    settings_.space = space_method(chosen, candidates);
+    folder_.notes["data"] = data_fingerprint(chosen.lists);
+    const ComparisonResults results = io::compare_in_folder(
+        folder_, chosen.lists, candidates, settings_, {threads_, ranks, ProgressPrinter()});
+    if (ranks.rank() != 0) return;
+    std::cerr << chosen.notes;
+    show(results, chosen.lists.simulated);
+  }
+
+  // For people and then each model, the concepts from the fewest errors to the most.
+  static Json difficulty(const ComparisonResults& results) {
+    Json table = Json::array();
+    const auto add = [&](const std::string& name, const auto& by_concept) {
+      std::multimap<double, std::string> order;
+      for (std::size_t i = 0; i < by_concept.size(); ++i) {
+        if (!std::isnan(by_concept[i].errors))
+          order.emplace(by_concept[i].errors, results.concepts[i].name);
+      }
+      Names items;
+      for (const auto& [errors, concept_name] : order)
+        items.push_back(fmt::format("{} {:.1f}", concept_name, errors));
+      table.push_back(
+          {{"language", name}, {"errors a person, easiest concept first", listed(items)}});
+    };
+    add("people", results.concepts);
+    for (const RankedCandidate& row : results.ranking) add(row.name, row.by_concept);
+    return table;
   }
 
   void show(const ComparisonResults& results, bool simulated) {
     for (const std::string& warning : results.warnings)
-      std::cerr << "Warning: " << with_flags(warning) << '\n';
+      std::cerr << "Warning: " << with_flags(warning, flags()) << '\n';
     Json table = Json::array();
     for (const RankedCandidate& ranked : results.ranking) {
       Json& row = table.emplace_back();
@@ -170,19 +226,10 @@ class Compare : public Command {
     }
     if (format == "text" && simulated) std::cout << "Simulated participants\n";
     print(format, {{"comparison", table}, {"simulated", simulated}}, table);
-  }
-
-  // The library names a setting in backticks; here it is a flag.
-  std::string with_flags(std::string message) {
-    for (const Flag& flag : flags()) {
-      std::string member = flag.name.substr(2);
-      std::replace(member.begin(), member.end(), '-', '_');
-      for (const std::string& name : {'`' + member + '`', '`' + flag.name.substr(2) + '`'}) {
-        for (std::size_t at = 0; (at = message.find(name, at)) != std::string::npos;)
-          message.replace(at, name.size(), flag.name);
-      }
-    }
-    return message;
+    const std::size_t concepts = results.concepts.size();
+    if (format != "text" || !data_.own.given() || concepts < 2 || concepts > 12) return;
+    std::cout << '\n';
+    print(format, {}, difficulty(results));
   }
 
   DataFlags data_;
@@ -191,7 +238,7 @@ class Compare : public Command {
   io::FolderSettings folder_;
   // Flags whose types are not those of their settings.
   std::string out_;
-  std::string space_ = "search";
+  std::string space_;
   std::string spaces_;
   std::string method_;
   std::string space_from_;

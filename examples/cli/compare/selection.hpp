@@ -1,12 +1,13 @@
 #pragma once
 
-// The flags of `compare` that name models and lists.
+// The flags of `compare` that name models.
 
 #include <optional>
 #include <string>
 #include <vector>
 
 #include <mentalese/study/candidate.hpp>
+#include <mentalese/wudsy/features.hpp>
 
 namespace cli {
 
@@ -19,26 +20,9 @@ struct ModelFlags {
   std::string learner = "ideal";
   std::string extensions;
 
-  /// The models. Throws for a name that is unknown.
-  [[nodiscard]] std::vector<mentalese::Candidate> candidates() const;
+  /// The models, over `features` if there are any. Throws for a name that is unknown.
+  [[nodiscard]] std::vector<mentalese::Candidate> candidates(
+      const std::vector<mentalese::wudsy::Feature>& features) const;
 };
-
-/// Which lists to compare them on.
-struct DataFlags {
-  std::string data;
-  std::string held_out_counts;
-  std::string responses;
-  std::string exclude = "none";
-  std::string concepts = "boolean";
-  std::string train = "L1";
-  std::string test = "L2";
-
-  /// Reads the lists; the test lists only if `with_test`. Throws if one is missing.
-  [[nodiscard]] mentalese::AnsweredLists lists(bool with_test) const;
-};
-
-/// A digest of every object, label and answer of those lists. Folders store it, so it cannot
-/// change.
-std::string data_fingerprint(const mentalese::AnsweredLists& lists);
 
 }  // namespace cli

@@ -16,6 +16,8 @@ struct Column {
   /// For an optional column: words that make a longer heading a near miss of it, as `yes` does for
   /// `yes_count`.
   std::vector<std::string> keywords{};
+  /// For an optional column: whether no heading counts as a near miss of it.
+  bool exact = false;
 };
 
 /// The columns that a reader wants from a table. Any others in the file are ignored.

@@ -45,6 +45,12 @@ struct Assessment {
 /// a prediction is outside 0 to 1, a count is negative, or a group's number is above ten million.
 Assessment assess(std::span<const double> p_yes, std::span<const Observation> observations);
 
+/// An estimate of the log-likelihood of a model that knew each trial's true rate of yes, which no
+/// model of the average person can expect to pass. It scores each trial by its own observed rate,
+/// less half a nat for having fitted that. It is NaN if the answered trials average fewer than five
+/// answers, too few for that correction. Throws if a count is negative.
+double noise_ceiling(std::span<const Responses> responses);
+
 /// How a model stands against the best one.
 struct Standing {
   /// Its log-likelihood less the best's.

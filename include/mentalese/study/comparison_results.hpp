@@ -54,6 +54,8 @@ struct CandidateFit {
   std::vector<double> held_out{};
   /// For each test list, the six hypotheses whose posterior rises highest. Empty for a baseline.
   std::vector<std::vector<HypothesisCurve>> top_hypotheses{};
+  /// If its space was enumerated within a bound, the concepts whose labels no hypothesis gives.
+  std::vector<std::string> left_out{};
 
   /// The most probable value of each parameter, at which to evaluate the model.
   [[nodiscard]] Values values() const {
@@ -61,6 +63,14 @@ struct CandidateFit {
     for (const ParameterEstimate& parameter : parameters) by_name[parameter.name] = parameter.map;
     return by_name;
   }
+};
+
+/// How one candidate does on the scored answers for one concept.
+struct ConceptScore {
+  /// How many errors it expects of a person, on the trials that they answered.
+  double errors = 0;
+  /// The squared correlation of its accuracy with people's, over trials; NaN as in `Assessment`.
+  double r2_curve = 0;
 };
 
 /// One row of a comparison. All but the `repeats` are of the first seed.
@@ -76,6 +86,8 @@ struct RankedCandidate {
   std::vector<double> repeats{};
   std::optional<double> repeats_mean{};
   std::optional<double> repeats_sd{};
+  /// For each of the `concepts` of the results.
+  std::vector<ConceptScore> by_concept{};
 };
 
 /// One concept that was scored.
@@ -83,6 +95,11 @@ struct ScoredConcept {
   std::string name;
   /// The log-likelihood of an `accuracy_curve` for each of its scored lists, fitted to that list.
   double curve_log_likelihood = 0;
+  /// The `noise_ceiling` of its scored answers.
+  double noise_ceiling = 0;
+  /// The mean number of errors that a person made. Where a list has only counts, it is taken to
+  /// have had as many people as answered its fullest trial.
+  double errors = 0;
 };
 
 /// What a comparison found.

@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 
+#include <mentalese/study/folds.hpp>
 #include <mentalese/support/communicator.hpp>
 
 namespace mentalese {
@@ -16,7 +17,10 @@ enum class SpaceMethod {
   search,
   /// By `enumerate_space`, with no labels and no random numbers: for grammars that have no binders
   /// and no constants.
-  enumerate
+  enumerate,
+  /// By `shortest_space`, likewise: every concept is in it, so it needs few kinds of stimulus. It
+  /// takes no `bound` or `max_size`.
+  shortest
 };
 
 /// How a list is searched.
@@ -70,12 +74,14 @@ struct ComparisonSettings {
   std::size_t starts = 1;
   /// Posterior draws of the parameters, in each of four chains: 0, or from 4 to 10^6.
   std::size_t samples = 0;
-  /// 0 scores the test lists. From 2 to the number of concepts, it cross-validates over concepts on
-  /// the training lists instead, which rules out `refresh` and `samples`.
+  /// 0 scores the test lists. From 2 to the number of things that `hold_out` names, it
+  /// cross-validates on the training lists instead, which rules out `refresh` and `samples`.
   std::size_t folds = 0;
   /// How many seeds to run each candidate with, counting up from `seed`: from 1 to 1,000.
   std::size_t repeats = 1;
   std::uint64_t seed = 1;
+  /// What `folds` hold out, and intervals then resample. Participants need lists with `people`.
+  HoldOut hold_out = HoldOut::concepts;
 };
 
 /// How far a comparison has come.

@@ -10,7 +10,6 @@
 #include <vector>
 
 #include <mentalese/fitting/arithmetic.hpp>
-#include <mentalese/learner/memories.hpp>
 #include <mentalese/learner/running_sum.hpp>
 #include <mentalese/wudsy/baselines.hpp>
 #include <mentalese/wudsy/study.hpp>
@@ -34,24 +33,8 @@ inline Term running_mean(const Term& term, const Term& retention, std::span<cons
 
 /// The log odds of a true label among earlier objects, weighted by similarity and recency.
 inline Term similarity_log_odds(std::span<const List> lists) {
-  ExemplarMemory positive;
-  ExemplarMemory negative;
-  for (const Place& place : places_in(lists)) {
-    positive.add_trial();
-    negative.add_trial();
-    for (std::size_t earlier = 0; earlier < place.set; ++earlier) {
-      for (const Trial& other : place.list.sets[earlier]) {
-        Numbers differences = mismatches(place.trial().object, other.object);
-        differences.push_back(std::log(static_cast<double>(place.set - earlier)));
-        (other.label ? positive : negative).add_item(differences);
-      }
-    }
-  }
-  std::vector<Term> weights = mismatch_weights("similarity_");
-  weights.emplace_back(Parameter{"similarity_beta", 0.5, -5, 10});
-  const Term baseline = Parameter{"similarity_baseline", 0.1, 1e-6, 10};
-  const Term yes = positive.summed_similarity(weights) + baseline;
-  return logit(yes / (yes + negative.summed_similarity(weights) + baseline));
+  return exemplar_log_odds(lists, {}, "similarity_", Parameter{"similarity_beta", 0.5, -5, 10},
+                           Parameter{"similarity_baseline", 0.1, 1e-6, 10});
 }
 
 /// Log odds from the look of the display: how many objects it has, whether this one comes first,

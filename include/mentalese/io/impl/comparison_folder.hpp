@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cstddef>
 #include <filesystem>
 #include <map>
@@ -39,7 +40,9 @@ inline Json recorded_settings(const FolderSettings& folder, const ComparisonPlan
       throw Error("a note may not be called '", key, "', as a setting is");
     settings[key] = std::move(value);
   };
-  add("space", plan.enumerates() ? "enumerate" : "search");
+  constexpr std::array methods{"search", "enumerate", "shortest"};
+  add("space", methods.at(static_cast<std::size_t>(plan.settings.space)));
+  if (plan.settings.hold_out == HoldOut::participants) add("hold-out", "participants");
   if (!plan.enumerates()) {
     add("method", name_of(*plan.settings.method));
     add("space-from", name_of(*plan.settings.space_from));
@@ -225,8 +228,17 @@ class ComparisonFolder : public mentalese::detail::Checkpoints {
                     "or `overwrite`");
       }
     }
-    if (!(settings_.resume && before.finished) && looks_like_output(out_, "report.html"))
-      discarded_.emplace_back("report.html");
+    if (!(settings_.resume && before.finished)) discard_report();
+  }
+
+  // The page and the figures that were made from the last run's tables.
+  void discard_report() {
+    if (looks_like_output(out_, "report.html")) discarded_.emplace_back("report.html");
+    std::error_code absent;
+    for (const auto& file : std::filesystem::directory_iterator(out_ / "report-figures", absent)) {
+      if (file_start(file).find("<!-- A figure of a Mentalese report -->") != std::string::npos)
+        discarded_.push_back("report-figures/" + file.path().filename().string());
+    }
   }
 
   void read_fits() {

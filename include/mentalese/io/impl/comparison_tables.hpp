@@ -7,6 +7,7 @@
 #include <cstddef>
 #include <ostream>
 #include <span>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -45,21 +46,26 @@ inline bool has_people(const ComparisonPlan& plan) {
   return std::ranges::any_of(plan.scored(), [](const auto& list) { return !list.people.empty(); });
 }
 
+inline void write_answers(std::ostream& out, const std::string& model, const AnsweredList& list,
+                          const double* p_yes) {
+  for (const auto& [participant, answers] : list.people) {
+    for (std::size_t set = 0, i = 0; set < list.labels.sets(); ++set) {
+      for (std::size_t object = 1; i < list.labels.start(set + 1); ++object, ++i) {
+        if (!answers[i]) continue;
+        write_csv_row(out, {model, participant, list.concept_name, list.name, set + 1, object,
+                            *answers[i], *answers[i] ? p_yes[i] : 1 - p_yes[i]});
+      }
+    }
+  }
+}
+
 // The answers that were scored: their logarithms sum to the held-out log-likelihood.
 inline void write_trial_rows(std::ostream& out, const ComparisonPlan& plan,
                              const ComparisonResults& results) {
   for (const RankedCandidate& row : results.ranking) {
     const double* p_yes = row.fit.held_out.data();
     for (const AnsweredList& list : plan.scored()) {
-      for (const auto& [participant, answers] : list.people) {
-        for (std::size_t set = 0, i = 0; set < list.labels.sets(); ++set) {
-          for (std::size_t object = 1; i < list.labels.start(set + 1); ++object, ++i) {
-            if (!answers[i]) continue;
-            write_csv_row(out, {row.name, participant, list.concept_name, list.name, set + 1,
-                                object, *answers[i], *answers[i] ? p_yes[i] : 1 - p_yes[i]});
-          }
-        }
-      }
+      write_answers(out, row.name, list, p_yes);
       p_yes += list.labels.size();
     }
   }
@@ -109,7 +115,19 @@ inline void write_concept_rows(std::ostream& out, const ComparisonPlan& plan,
   auto list = plan.scored().begin();
   for (const ScoredConcept& scored : results.concepts) {
     while (list->concept_name != scored.name) ++list;
-    write_csv_row(out, {scored.name, list->meaning, list->boolean, scored.curve_log_likelihood});
+    write_csv_row(out, {scored.name, list->meaning, list->boolean, scored.curve_log_likelihood,
+                        scored.noise_ceiling, scored.errors});
+  }
+}
+
+inline void write_curve_rows(std::ostream& out, const ComparisonPlan& /*plan*/,
+                             const ComparisonResults& results) {
+  for (const RankedCandidate& row : results.ranking) {
+    for (std::size_t i = 0; i < results.concepts.size(); ++i) {
+      write_csv_row(
+          out, {row.name, results.concepts[i].name, row.held_out.by_group[i],
+                row.by_concept[i].r2_curve, row.by_concept[i].errors, results.concepts[i].errors});
+    }
   }
 }
 
@@ -133,7 +151,7 @@ struct ResultTable {
   bool (*applies)(const ComparisonPlan&) = [](const ComparisonPlan& /*plan*/) { return true; };
 };
 
-inline constexpr std::array<ResultTable, 7> result_tables{{
+inline constexpr std::array<ResultTable, 8> result_tables{{
     {"predictions.csv", "language,concept,list,set,object,p_yes,yes,no,label,held_out", "",
      write_prediction_rows},
     {"trials.csv", "language,participant,concept,list,set,object,response,p_response", "",
@@ -143,7 +161,10 @@ inline constexpr std::array<ResultTable, 7> result_tables{{
     {"parameters.csv", "language,parameter,map,median,lower,upper,r_hat,effective_size,format",
      ",bulk_effective_size,tail_effective_size,divergences", write_parameter_rows},
     {"repeats.csv", "language,seed,held_out_ll", "", write_repeat_rows},
-    {"concepts.csv", "concept,meaning,boolean,logistic_in_sample_ll", "", write_concept_rows},
+    {"concepts.csv", "concept,meaning,boolean,logistic_in_sample_ll", ",noise_ceiling,errors",
+     write_concept_rows},
+    {"curves.csv", "language,concept,held_out_ll,r2_curve,errors,people_errors", "",
+     write_curve_rows},
     {"comparison.csv",
      "language,held_out_ll,train_ll,free_parameters,r2_response,r2_mean,difference,"
      "difference_lower,difference_upper,p_value,p_corrected,repeats_mean,repeats_sd,hypotheses,"

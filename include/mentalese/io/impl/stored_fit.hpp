@@ -45,6 +45,7 @@ inline std::string fit_text(const CandidateFit& fit, const std::string& run) {
     });
   }
   if (fit.divergences) body["divergences"] = *fit.divergences;
+  if (!fit.left_out.empty()) body["left_out"] = fit.left_out;
   if (!fit.train.empty()) body["train"] = fit.train;
   body["scored"] = fit.held_out;
   for (const std::vector<HypothesisCurve>& curves : fit.top_hypotheses) {
@@ -126,6 +127,8 @@ inline std::optional<CandidateFit> read_fit(const std::filesystem::path& path,
     check_nonnegative("'hypotheses'", fit->hypotheses);
     if (!stored(body, "prior_sums").is_null()) fit->prior_sums = stored<bool>(body, "prior_sums");
     if (body.contains("divergences")) fit->divergences = stored<std::size_t>(body, "divergences");
+    if (body.contains("left_out"))
+      fit->left_out = stored<std::vector<std::string>>(body, "left_out");
     if (plan.settings.folds == 0)
       fit->train = stored_probabilities(body, "train", trials_in(plan.train()));
     fit->held_out = stored_probabilities(body, "scored", trials_in(plan.scored()));

@@ -29,7 +29,7 @@ struct TableReader {
       line = row.next_line;
       if (row.blank()) continue;
       check_complete(row, lines.source);
-      if (is_header(row, layout)) {  // concatenated files have several, each with its own order
+      if (starts_file(row)) {
         place(row, has_row_names(row));
         check_near_misses();
       } else {
@@ -38,6 +38,17 @@ struct TableReader {
       }
     }
     if (!has_rows) throw Error(lines.source, ", line ", start.line, ": no rows follow the header");
+  }
+
+  // Concatenated files have several headers, each with its own order. A row of data may spell the
+  // headings too, as labels A and B beside features a and b do, but it has a number as well.
+  [[nodiscard]] bool starts_file(const Record& row) const {
+    const auto holds_number = [&](const auto& known) {
+      const std::size_t at = known.second.value_or(row.width);
+      return at < row.width && row.cells[at] != header.cells[at] && to_number(row.cells[at]);
+    };
+    return is_header(row, layout) &&
+           (!block || std::ranges::none_of(block->positions, holds_number));
   }
 
   [[noreturn]] void refuse(const Record& row, std::size_t at, const auto&... cause) const {
@@ -107,6 +118,7 @@ struct TableReader {
 
   void check_near_misses() const {
     for (const Column& column : layout.optional) {
+      if (column.exact) continue;
       for (std::size_t at = 0; at < header.width && !block->positions.at(column.name); ++at) {
         const auto is_here = [&](auto& known) { return known.second == at; };
         if (std::ranges::any_of(block->positions, is_here) ||

@@ -61,6 +61,18 @@ MENTALESE_INLINE Assessment assess(std::span<const double> p_yes,
   return result;
 }
 
+MENTALESE_INLINE double noise_ceiling(std::span<const Responses> responses) {
+  double ceiling = 0;
+  double spare_answers = 0;
+  for (const Responses& trial : responses) {
+    if (trial == Responses{}) continue;
+    const double answers = static_cast<double>(trial.yes) + trial.no;
+    ceiling += response_log_likelihood(trial.yes / answers, trial).value - 0.5;
+    spare_answers += answers - 5;
+  }
+  return spare_answers < 0 ? detail::not_a_number : ceiling;
+}
+
 MENTALESE_INLINE std::vector<Standing> standings(std::span<const Assessment> models,
                                                  std::uint64_t seed) {
   constexpr double unknown = detail::not_a_number;

@@ -36,8 +36,8 @@ void transfer(Value& value, const Copy& copy) {
   } else if constexpr (std::is_same_v<Value, HypothesisCurve>) {
     each(value.expression, value.posterior);
   } else if constexpr (std::is_same_v<Value, CandidateFit>) {
-    auto& [a, b, c, d, e, f, g, h, i] = value;  // so that a new member cannot be forgotten
-    each(a, b, c, d, e, f, g, h, i);
+    auto& [a, b, c, d, e, f, g, h, i, j] = value;  // so that a new member cannot be forgotten
+    each(a, b, c, d, e, f, g, h, i, j);
   } else {
     std::size_t size = value.size();
     each(size);

@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -82,8 +83,10 @@ struct ComparisonPlan {
   std::vector<ComparisonJob> jobs{};  // by candidate, and then seed
   std::uint64_t list_fingerprint = 0;
   std::map<std::string, std::uint64_t> candidate_fingerprints{};
+  std::optional<Folds> folds{};
+  std::vector<AnsweredList> held_out_parts{};  // of the training lists, by list and then fold
 
-  [[nodiscard]] bool enumerates() const { return settings.space == SpaceMethod::enumerate; }
+  [[nodiscard]] bool enumerates() const { return settings.space != SpaceMethod::search; }
   [[nodiscard]] bool pools() const { return settings.space_from == SpaceFrom::pooled; }
   [[nodiscard]] std::span<const AnsweredList> train() const { return {lists.data(), train_count}; }
   [[nodiscard]] std::span<const AnsweredList> test() const {
@@ -93,7 +96,7 @@ struct ComparisonPlan {
     return settings.search_on == SearchOn::all ? lists : train();
   }
   [[nodiscard]] std::span<const AnsweredList> scored() const {
-    return settings.folds > 0 ? train() : test();
+    return settings.folds > 0 ? std::span(held_out_parts) : test();
   }
 };
 

@@ -30,12 +30,10 @@ inline Term candidate_model(const Candidate& candidate, std::span<const Answered
 
 // The lists that one of the folds is fitted to; without folds, all the training lists.
 inline std::vector<AnsweredList> fitted_in(const ComparisonPlan& plan, std::size_t fold) {
-  const std::vector<std::size_t> concepts = concept_numbers(plan.train());
-  const std::size_t folds = plan.settings.folds;
+  if (!plan.folds) return {plan.train().begin(), plan.train().end()};
   std::vector<AnsweredList> fitted;
-  for (std::size_t i = 0; i < concepts.size(); ++i) {
-    if (folds == 0 || concepts[i] % folds != fold) fitted.push_back(plan.lists[i]);
-  }
+  for (ListPart& part : plan.folds->fitted(plan.train(), fold))
+    fitted.push_back(std::move(part.list));
   return fitted;
 }
 
@@ -88,10 +86,9 @@ class CandidateFitter {
     return result;
   }
 
-  // Each concept is predicted by a fit to the concepts of the other folds.
+  // Each answer is predicted by a fit to those of the other folds.
   [[nodiscard]] CandidateFit cross_validate() const {
     const std::span<const AnsweredList> lists = plan_.train();
-    const std::vector<std::size_t> concepts = concept_numbers(lists);
     std::vector<Numbers> by_list(lists.size());
     CandidateFit result;
     for (std::size_t fold = 0; fold < settings_.folds; ++fold) {
@@ -100,9 +97,9 @@ class CandidateFitter {
       const Fit best = fit_to(model, others);
       if (fold == 0) result = summary_of(model, best);
       result.converged = result.converged && best.converged;
-      for (std::size_t i = 0; i < lists.size(); ++i) {
-        if (concepts[i] % settings_.folds != fold) continue;
-        by_list[i] = predict(model_of(lists.subspan(i, 1)), best.values, lists.subspan(i, 1));
+      for (const auto& [source, list] : plan_.folds->held_out(lists, fold)) {
+        const Numbers more = predict(model_of({&list, 1}), best.values, {&list, 1});
+        by_list[source].insert(by_list[source].end(), more.begin(), more.end());
       }
     }
     for (const Numbers& some : by_list)
@@ -160,7 +157,8 @@ class CandidateFitter {
     CandidateFit result{{}, best.converged, best.evaluations, spaces_.size()};
     for (const Parameter& parameter : model.parameters())
       result.parameters.push_back({parameter.name, best.values.at(parameter.name)});
-    if (has_grammar() && !candidate_.prior.uniform)
+    result.left_out = spaces_.concepts_left_out();
+    if (has_grammar() && !candidate_.prior.uniform && settings_.space != SpaceMethod::shortest)
       result.prior_sums = tempered_prior_sums(*candidate_.table, temperature_in(best.values));
     return result;
   }

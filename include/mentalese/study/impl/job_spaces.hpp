@@ -6,10 +6,12 @@
 #include <cstddef>
 #include <memory>
 #include <span>
+#include <string>
 #include <utility>
 #include <vector>
 
 #include <mentalese/space/enumerate_space.hpp>
+#include <mentalese/space/shortest_space.hpp>
 #include <mentalese/study/impl/comparison_plan.hpp>
 
 namespace mentalese::detail {
@@ -35,6 +37,11 @@ class JobSpaces {
             std::size_t threads)
       : plan_(plan), candidate_(candidate), threads_(threads) {
     if (candidate.table == nullptr) return;
+    if (plan.settings.space == SpaceMethod::shortest) {
+      pooled_ = std::make_shared<CollapsedSpace>(
+          shortest_space(*candidate.table, candidate.truth_table(plan.lists)));
+      return;
+    }
     if (plan.enumerates()) {
       pooled_ = std::make_shared<CollapsedSpace>(
           enumerate_space(*candidate.table, candidate.truth_table(plan.lists),
@@ -65,6 +72,25 @@ class JobSpaces {
   // How many expressions there are, on all the lists together.
   [[nodiscard]] double size() const {
     return pooled_ ? pooled_->size() : static_cast<double>(all_.expressions().size());
+  }
+
+  // Those with a list whose labels nothing within the bound gives, unless its inputs cannot.
+  [[nodiscard]] std::vector<std::string> concepts_left_out() const {
+    std::vector<std::string> names;
+    if (!pooled_ || plan_.settings.space != SpaceMethod::enumerate) return names;
+    for (const AnsweredList& list : plan_.lists) {
+      if (list.boolean == false || std::ranges::count(names, list.concept_name) > 0) continue;
+      const AnyClassifier classifier = candidate_.classifier(list);
+      Bits truth(list.labels.size());
+      for (std::size_t i = 0; i < truth.size(); ++i) truth.set(i, list.labels[i]);
+      Bits extension;
+      const auto is_right = [&](const Expression& hypothesis) {
+        classifier(hypothesis, extension);
+        return extension == truth;
+      };
+      if (std::ranges::none_of(pooled_->behaviours, is_right)) names.push_back(list.concept_name);
+    }
+    return names;
   }
 
   // Unless it is pooled, the space has nothing from other lists, which could sway even rounding.

@@ -24,15 +24,19 @@ inline void check_settings(const ComparisonSettings& s) {
   if (s.repeats > 1000) throw Error("`repeats` must be at most 1000");
   if (s.samples > 0 && s.samples < 4) throw Error("`samples` must be 0, or at least 4");
   check_between("`bound`", *s.bound, 0, 30);
-  if (s.space == SpaceMethod::enumerate && s.refresh > 0)
+  if (s.space != SpaceMethod::search && s.refresh > 0)
     throw Error("`refresh` does not apply to `space` enumerate");
+  if (s.space == SpaceMethod::shortest && *s.bound > 0)
+    throw Error("`bound` does not apply to `space` shortest");
+  if (s.folds == 0 && s.hold_out == HoldOut::participants)
+    throw Error("holding out participants needs `folds`");
   if (s.folds > 0 && (s.refresh > 0 || s.samples > 0))
     throw Error("`refresh` and `samples` do not apply to `folds`");
 }
 
 inline ComparisonSettings with_defaults(ComparisonSettings s,
                                         const std::vector<Candidate>& candidates) {
-  const bool enumerates = s.space == SpaceMethod::enumerate;
+  const bool enumerates = s.space != SpaceMethod::search;
   SpaceFrom strictest = s.folds > 0 ? SpaceFrom::past : SpaceFrom::pooled;
   for (const Candidate& candidate : candidates)
     strictest = std::max(strictest, candidate.space_from);
@@ -40,7 +44,7 @@ inline ComparisonSettings with_defaults(ComparisonSettings s,
   s.method = enumerates ? SearchMethod::chain : s.method.value_or(SearchMethod::search);
   s.steps = s.steps.value_or(s.method == SearchMethod::chain ? 100'000 : 10'000);
   s.top = s.top.value_or(s.method == SearchMethod::chain ? 100 : 25);
-  s.bound = s.bound.value_or(enumerates ? 25 : 0);
+  s.bound = s.bound.value_or(s.space == SpaceMethod::enumerate ? 25 : 0);
   if (s.space_from != SpaceFrom::pooled) s.search_on = SearchOn::all;
   return s;
 }
@@ -61,10 +65,27 @@ inline void check_answered(std::span<const AnsweredList> some) {
   throw Error("every count of list '", some.front().name, "' is zero");
 }
 
+// Adds them to a fingerprint.
+inline std::uint64_t check_people(const AnsweredList& list, std::uint64_t hash) {
+  AnsweredList counted{list.concept_name, list.name, list.labels};
+  counted.set_people(list.people);
+  if (!list.people.empty() && counted.responses != list.responses) {
+    throw Error("concept '", list.concept_name, "', list '", list.name,
+                "' has counts that are not those of its people");
+  }
+  for (const auto& [participant, answers] : list.people) {
+    hash = mix(hash, participant);
+    for (const auto answer : answers)
+      hash = mix(hash, answer ? 1 + static_cast<unsigned>(*answer) : 0);
+  }
+  return hash;
+}
+
 // Gives their fingerprint.
 inline std::uint64_t check_lists(const ComparisonPlan& plan) {
   if (plan.train().empty()) throw Error("there is no training list");
-  if (plan.scored().empty()) throw Error("nothing is held out: give test lists, or set `folds`");
+  if (plan.settings.folds == 0 && plan.test().empty())
+    throw Error("nothing is held out: give test lists, or set `folds`");
   std::set<std::pair<std::string, std::string>> names;
   std::uint64_t hash = 0;
   for (const AnsweredList& list : plan.lists) {
@@ -81,13 +102,21 @@ inline std::uint64_t check_lists(const ComparisonPlan& plan) {
       if (yes < 0 || no < 0) throw Error(where, "' has a negative count");
       hash = mix(hash, join_text(yes, list.labels[i] ? 'T' : 'F', no));
     }
+    hash = check_people(list, hash);
   }
   check_answered(plan.train());
-  check_answered(plan.scored());
-  const std::size_t concepts = 1 + std::ranges::max(concept_numbers(plan.train()));
-  if (plan.settings.folds == 1 || plan.settings.folds > concepts)
-    throw Error("`folds` must be from 2 to the number of concepts, which is ", concepts);
+  if (plan.settings.folds == 0) check_answered(plan.test());
   return mix(hash, plan.train_count);
+}
+
+inline void add_folds(ComparisonPlan& plan) {
+  plan.folds.emplace(plan.train(), plan.settings.hold_out, plan.settings.folds);
+  std::multimap<std::size_t, AnsweredList> parts;
+  for (std::size_t fold = 0; fold < plan.settings.folds; ++fold) {
+    for (auto& [source, list] : plan.folds->held_out(plan.train(), fold))
+      parts.emplace(source, std::move(list));
+  }
+  for (auto& [source, list] : parts) plan.held_out_parts.push_back(std::move(list));
 }
 
 inline void check_candidate(const Candidate& candidate, bool enumerated) {
@@ -167,10 +196,10 @@ inline void add_jobs(ComparisonPlan& plan, const std::vector<Candidate>& candida
 // What the ranks must agree on.
 inline std::string key_of(const ComparisonPlan& plan) {
   const ComparisonSettings& s = plan.settings;
-  std::uint64_t hash =
-      mix(plan.list_fingerprint,
-          join_text(static_cast<int>(s.space), static_cast<int>(*s.method),
-                    static_cast<int>(*s.space_from), static_cast<int>(s.search_on), *s.bound));
+  std::uint64_t hash = mix(plan.list_fingerprint,
+                           join_text(static_cast<int>(s.space), static_cast<int>(*s.method),
+                                     static_cast<int>(*s.space_from), static_cast<int>(s.search_on),
+                                     static_cast<int>(s.hold_out), *s.bound));
   for (const CountSetting& count : counts_in(s)) hash = mix(hash, count.value);
   for (const ComparisonJob& job : plan.jobs)
     hash = mix(hash, plan.candidate_fingerprints.at(job.candidate->name));
@@ -189,6 +218,7 @@ MENTALESE_INLINE ComparisonPlan plan_comparison(const AnsweredLists& data,
   const auto keys = resources.ranks.map(resources.ranks.size(), 1, [&](std::size_t /*rank*/) {
     check_settings(plan.settings);
     plan.list_fingerprint = check_lists(plan);
+    if (settings.folds > 0) add_folds(plan);
     add_jobs(plan, candidates);
     return key_of(plan);
   });

@@ -5,8 +5,10 @@
 #include <algorithm>
 #include <cmath>
 #include <cstddef>
+#include <map>
 #include <numeric>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include <mentalese/study/fit.hpp>
@@ -24,6 +26,63 @@ inline void add_spread(RankedCandidate& row) {
   row.repeats_sd = std::sqrt(squares / (count - 1));
 }
 
+// The trials of each concept that have answers, as accuracies.
+struct ConceptTrials {
+  std::vector<std::size_t> positions;   // among all the trials
+  std::vector<Observation> accuracies;  // yes stands for right
+  std::vector<bool> labels;
+  double people = 0;
+
+  [[nodiscard]] ConceptScore score(std::span<const double> p_yes) const {
+    Numbers p_right;
+    double errors = 0;
+    for (std::size_t i = 0; i < positions.size(); ++i) {
+      p_right.push_back(labels[i] ? p_yes[positions[i]] : 1 - p_yes[positions[i]]);
+      const auto [right, wrong] = accuracies[i].responses;
+      errors += (1 - p_right.back()) * (static_cast<double>(right) + wrong);
+    }
+    return {errors / people, assess(p_right, accuracies).r2_response};
+  }
+};
+
+inline std::vector<ConceptTrials> trials_by_concept(std::span<const AnsweredList> lists) {
+  const std::vector<std::size_t> numbers = concept_numbers(lists);
+  std::vector<ConceptTrials> concepts(1 + std::ranges::max(numbers));
+  std::size_t position = 0;
+  for (std::size_t list = 0; list < lists.size(); ++list) {
+    ConceptTrials& own = concepts[numbers[list]];
+    auto people = static_cast<double>(lists[list].people.size());
+    for (std::size_t i = 0; i < lists[list].labels.size(); ++i, ++position) {
+      const auto [yes, no] = lists[list].responses[i];
+      if (yes == 0 && no == 0) continue;
+      people = std::max(people, static_cast<double>(yes) + no);
+      own.positions.push_back(position);
+      own.labels.push_back(lists[list].labels[i]);
+      own.accuracies.push_back({own.labels.back() ? Responses{yes, no} : Responses{no, yes}});
+    }
+    own.people += people;
+  }
+  return concepts;
+}
+
+// With a group for each participant, in place of each concept.
+inline Assessment by_participant(const RankedCandidate& row, std::span<const AnsweredList> lists) {
+  std::map<std::string_view, double> scores;
+  const double* p_yes = row.fit.held_out.data();
+  for (const AnsweredList& list : lists) {
+    for (const auto& [participant, answers] : list.people) {
+      double& score = scores[participant];
+      for (std::size_t i = 0; i < answers.size(); ++i) {
+        if (answers[i]) score += *answers[i] ? std::log(p_yes[i]) : std::log1p(-p_yes[i]);
+      }
+    }
+    p_yes += list.labels.size();
+  }
+  Assessment result{row.held_out.log_likelihood};
+  for (const auto& [participant, score] : scores) result.by_group.push_back(score);
+  return result;
+}
+
 inline std::vector<RankedCandidate> ranking_of(const ComparisonPlan& plan,
                                                const std::vector<CandidateFit>& fits) {
   const std::vector<Observation> scored = observations_in(plan.scored());
@@ -38,8 +97,12 @@ inline std::vector<RankedCandidate> ranking_of(const ComparisonPlan& plan,
     return !std::isnan(first) && !(first <= b.held_out.log_likelihood);  // NaN comes last
   });
   std::vector<Assessment> scores;
+  const std::vector<ConceptTrials> concepts = trials_by_concept(plan.scored());
   for (RankedCandidate& row : rows) {
-    scores.push_back(row.held_out);
+    const bool of_people = plan.settings.hold_out == HoldOut::participants;
+    scores.push_back(of_people ? by_participant(row, plan.scored()) : row.held_out);
+    for (const ConceptTrials& trials : concepts)
+      row.by_concept.push_back(trials.score(row.fit.held_out));
     add_spread(row);
     if (!row.fit.train.empty())
       row.train_log_likelihood =
@@ -57,6 +120,13 @@ inline std::vector<ScoredConcept> scored_concepts(std::span<const AnsweredList> 
     if (numbers[i] == concepts.size()) concepts.push_back({lists[i].concept_name});
     concepts[numbers[i]].curve_log_likelihood +=
         fit(accuracy_curve(lists[i].labels), lists[i].responses).log_likelihood;
+  }
+  auto scored = concepts.begin();
+  for (const ConceptTrials& trials : trials_by_concept(lists)) {
+    const std::vector<Responses> answers = responses_of(trials.accuracies);
+    for (const Responses& trial : answers) scored->errors += trial.no;
+    scored->errors /= trials.people;
+    (scored++)->noise_ceiling = noise_ceiling(answers);
   }
   return concepts;
 }
@@ -79,6 +149,12 @@ inline std::vector<std::string> warnings_about(const ComparisonPlan& plan,
       });
     };
   };
+  for (std::size_t i = 0; i < fits.size(); i += plan.settings.repeats) {
+    if (fits[i].left_out.empty()) continue;
+    warnings.push_back(join_text(
+        "no hypothesis of ", plan.jobs[i].candidate->name,
+        " within `bound` and `max_size` gives the labels of: ", listed(fits[i].left_out)));
+  }
   warn("the fit has not converged", [](const CandidateFit& fit) { return !fit.converged; });
   warn("above temperature 1 the prior does not sum, so the score depends on where the space ends",
        [](const CandidateFit& fit) { return fit.prior_sums == false; });

@@ -1,0 +1,91 @@
+#pragma once
+
+// Dividing people's answers for cross-validation.
+
+#include <algorithm>
+#include <cstddef>
+#include <map>
+#include <span>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include <mentalese/study/answered_list.hpp>
+
+namespace mentalese {
+
+/// What each fold holds out.
+enum class HoldOut { concepts, participants };
+
+/// Some of the answers on one list.
+struct ListPart {
+  /// The position of the list among those that were divided.
+  std::size_t source;
+  /// The list, with those answers only.
+  AnsweredList list;
+};
+
+/// Deals concepts in order of first appearance, or participants in order of name, into folds. No
+/// answer affects that, and a person is in one fold on every list.
+class Folds {
+ public:
+  /// Keeps no reference to `lists`. Throws unless `count` is from 2 to the number of things to hold
+  /// out, and if those are participants and a list has answers but no `people`.
+  Folds(std::span<const AnsweredList> lists, HoldOut unit, std::size_t count) : unit_(unit) {
+    for (const AnsweredList& list : lists) {
+      if (unit == HoldOut::concepts) {
+        folds_.try_emplace(list.concept_name, folds_.size());
+      } else if (list.people.empty() &&
+                 list.responses != std::vector<Responses>(list.responses.size())) {
+        throw Error("holding out participants needs a row for each answer, but concept '",
+                    list.concept_name, "', list '", list.name, "' has only counts");
+      } else {
+        for (const PersonAnswers& person : list.people) folds_[person.participant];
+      }
+    }
+    if (count < 2 || count > folds_.size()) {
+      throw Error("`folds` must be from 2 to the number of ",
+                  unit == HoldOut::concepts ? "concepts" : "participants", ", which is ",
+                  folds_.size());
+    }
+    std::size_t next = 0;
+    for (auto& [name, fold] : folds_) fold = (unit == HoldOut::concepts ? fold : next++) % count;
+  }
+
+  /// The answers that `fold` holds out. `lists` must be those that were divided.
+  [[nodiscard]] std::vector<ListPart> held_out(std::span<const AnsweredList> lists,
+                                               std::size_t fold) const {
+    return parts(lists, fold, true);
+  }
+
+  /// All the other answers, to which its parameters are fitted.
+  [[nodiscard]] std::vector<ListPart> fitted(std::span<const AnsweredList> lists,
+                                             std::size_t fold) const {
+    return parts(lists, fold, false);
+  }
+
+ private:
+  [[nodiscard]] std::vector<ListPart> parts(std::span<const AnsweredList> lists, std::size_t fold,
+                                            bool inside) const {
+    const auto is_wanted = [&](const std::string& name) {
+      return (folds_.at(name) == fold) == inside;
+    };
+    std::vector<ListPart> chosen;
+    for (std::size_t i = 0; i < lists.size(); ++i) {
+      if (unit_ == HoldOut::concepts) {
+        if (is_wanted(lists[i].concept_name)) chosen.push_back({i, lists[i]});
+        continue;
+      }
+      std::vector<PersonAnswers> people = lists[i].people;
+      std::erase_if(people, [&](const auto& person) { return !is_wanted(person.participant); });
+      if (!people.empty())
+        chosen.emplace_back(ListPart{i, lists[i]}).list.set_people(std::move(people));
+    }
+    return chosen;
+  }
+
+  HoldOut unit_;
+  std::map<std::string, std::size_t> folds_;  // by concept or participant
+};
+
+}  // namespace mentalese
