@@ -11,10 +11,10 @@ include 'tests/*_test.cpp' >"$work/tests.cpp"
 {
   include 'include/*.hpp' 'examples/*.hpp'
   # Each example is a program, so it gets a namespace, once its own includes have been seen.
-  mapfile -t programs < <(git ls-files 'examples/*.cpp' ':!examples/cli')
+  mapfile -t programs < <(git ls-files 'examples/*.cpp' ':!examples/cli' ':!examples/lists')
   grep -h '^#include <' "${programs[@]}" | grep -v mentalese/ | sort -u
   include "${programs[@]}" | awk '{ print "namespace example" NR " {\n" $0 "\n}" }'
-  include 'examples/cli/*.cpp' 'bench/*.cpp'
+  include 'examples/cli/*.cpp' 'examples/lists/*.cpp' 'bench/*.cpp'
 } >"$work/programs.cpp"
 
 read -ra mpi <<<"$(mpicxx --showme:compile | sed 's/-I/-isystem /g')"

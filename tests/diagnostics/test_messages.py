@@ -30,6 +30,8 @@ MISTAKES = [
     ('rule<"not", Bool(Orphan)>' + NOT, "has no rule", "Orphan"),
     ('rule<"not", Orphan(Orphan)>' + NOT, "no way to end", "Orphan"),
     ("unit<Orphan, Bool>(), let<Orphan, Bool>()", "variable<>", "Orphan"),
+    ('rule<"culprit", Bool(bind<Bool, Bool, Bool, Bool, Bool, Bool>)>' + NOT,
+     "more than 4 variables", "culprit"),
     (GOOD + ", " + GOOD, "same rule twice", "Bool"),
 ]
 

@@ -40,7 +40,7 @@ class ListFunctions(ExampleTest):
     def test_predicts_the_last_pair(self) -> None:
         tasks = {name: pairs_of(f) for name, f in FUNCTIONS.items()}
         files = [self.task(name, pairs) for name, pairs in tasks.items()]
-        rows = self.rows(*QUICKLY, 300_000, *files)
+        rows = self.rows(*QUICKLY, 150_000, *files)
         self.assertEqual(
             [(row["id"], row["fits"], row["prediction"]) for row in rows],
             [(name, "true", " ".join(map(str, pairs[-1]["o"])))
