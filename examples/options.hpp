@@ -32,7 +32,7 @@ struct Options : std::map<std::string, std::string> {
 
  private:
   template <class Number>
-  Number read(const std::string& name, std::string_view kind) const {
+  [[nodiscard]] Number read(const std::string& name, std::string_view kind) const {
     const std::string& text = at(name);
     Number value = 0;
     const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);

@@ -171,4 +171,26 @@ TEST_CASE("the search finds run-time terminals, and keeps to the rules that are 
   for (const auto& one : all.best) REQUIRE(PcfgPrior(grammar)(one.hypothesis) > impossible);
 }
 
+struct Truth : nonterminal<bool> {};
+
+struct Relations {
+  using start = Truth;
+  static constexpr auto rules = mentalese::rules(
+      argument<"x", E(input<int>)>([](int x) { return x; }), variable<V, "v">(),
+      terminals<"n", V>(), rule<"less", Test()>([](int a, int b) { return a < b; }),
+      lambda<Test, Truth>(), application<Truth(Test, E, V)>(), unit<V, E>());
+};
+
+TEST_CASE("a bit-sliced classifier agrees on terminals and lambdas of two variables") {
+  const RuntimeTable table(rule_table<Relations>,
+                           {.terminals = {{"n", {{"one", 1}, {"three", 3}}}}});
+  const auto classify = bit_sliced<Relations>(std::vector{0, 1, 2, 3});
+  for (const Expression& expression : enumerate_by_size(table, 10)) {
+    const Bits extension = classify(expression);
+    for (std::size_t x = 0; x < 4; ++x) {
+      REQUIRE(extension[x] == evaluate<Relations>(expression, static_cast<int>(x)));
+    }
+  }
+}
+
 }  // namespace runtime_grammar_test
