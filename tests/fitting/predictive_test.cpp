@@ -129,7 +129,8 @@ void check_against_definition(const World& world, const LabelNoise& noise, std::
 // Few stimuli merge into columns, and many on a long list are too many for blocks.
 std::vector<World> worlds() {
   return {random_world(1, 99, 3),    random_world(30, 5, 8),  random_world(30, 9999, 40),
-          random_world(150, 999, 9), random_world(700, 2, 3), random_world(1000, 99999, 14)};
+          random_world(150, 999, 9), random_world(700, 2, 3), random_world(1000, 99999, 14),
+          random_world(40, 4, 60)};
 }
 
 TEST_CASE("beliefs equal the definition, with and without decay and lag") {

@@ -65,7 +65,7 @@ class CollapsedList {
     }
   }
 
-  [[nodiscard]] bool is_short() const { return labels.sets() <= max_short_sets; }
+  [[nodiscard]] bool is_short() const { return labels.sets() <= max_short_sets && !is_narrow; }
 
   // What each pattern of the first level says of each input.
   [[nodiscard]] std::vector<Bits> extensions() const {
@@ -91,6 +91,7 @@ class CollapsedList {
   std::vector<std::uint32_t> members;  // the behaviours that serve it; none if all do
   std::vector<std::size_t> column_of;  // by input
   std::vector<Column> columns;
+  bool is_narrow = false;     // whether `NarrowBeliefs` serves it
   std::vector<Level> levels;  // none if there is no input or no behaviour
   std::vector<Block> blocks;  // from the last sets to the first; none if there are too many columns
 
@@ -145,6 +146,7 @@ class CollapsedList {
     for (const std::uint64_t hash : hash_inputs(rows)) {
       column_of.push_back(ids.try_emplace(hash, ids.size()).first->second);
     }
+    is_narrow = ids.size() <= 8 && labels.sets() >= 32 && labels.size() >= 16 && members.empty();
     // Unmerged, a block asks about its last bytes alone. That is worth more than a slight saving.
     const bool merges = !is_short() && 2 * ids.size() <= labels.size();
     if (!merges) std::iota(column_of.begin(), column_of.end(), 0);

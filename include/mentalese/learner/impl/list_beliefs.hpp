@@ -14,7 +14,7 @@
 #include <mentalese/inference/impl/predictive.hpp>
 #include <mentalese/learner/impl/belief_block.hpp>
 #include <mentalese/learner/impl/check_mass.hpp>
-#include <mentalese/learner/impl/collapsed_list.hpp>
+#include <mentalese/learner/impl/narrow_beliefs.hpp>
 #include <mentalese/model/mistake_costs.hpp>
 
 namespace mentalese::detail {
@@ -34,6 +34,8 @@ class ListBeliefs {
       for (std::size_t i = 0; i < mass.size(); ++i) prior[level.merges[i]] += mass[i];
       mass = priors_.emplace_back(std::move(prior));
     }
+    if (sum_narrow()) return;
+    narrow_.reset();
     if (sum_in_blocks()) return;
     blocks_.clear();
     for (const double prior : priors_.front()) log_priors_.push_back(std::log(prior));
@@ -53,6 +55,7 @@ class ListBeliefs {
   };
 
   [[nodiscard]] Slopes pull_back(std::span<const double> slopes) const {
+    if (narrow_) return pull_back_narrow(slopes);
     if (!blocks_.empty()) return pull_back_blocks(slopes);
     Slopes result;
     if (!predictive_) return result;
@@ -70,6 +73,33 @@ class ListBeliefs {
   [[nodiscard]] PosteriorOdds odds(std::span<const Bits> extensions) const {
     return {extensions, log_priors_, list_->labels, noise_,
             list_->levels.front().patterns.arrivals};
+  }
+
+  // Returns whether the list is narrow, and the sums precise.
+  bool sum_narrow() {
+    if (!list_->is_narrow || !costs_.explains(false) || !costs_.explains(true)) return false;
+    for_each_column([&](std::size_t /*column*/, bool label, std::span<const double> mistakes) {
+      costs_.score(label, mistakes, narrow_costs_.emplace_back(mistakes.size()));
+    });
+    if (!narrow_.emplace(*list_, priors_.front(), narrow_costs_, lag_).is_precise()) return false;
+    for (const double chance : narrow_->mistakes()) {
+      const double mistake = std::min(chance, 1.0);
+      accepted_.push_back(list_->labels[accepted_.size()] ? 1 - mistake : mistake);
+    }
+    return true;
+  }
+
+  [[nodiscard]] Slopes pull_back_narrow(std::span<const double> slopes) const {
+    std::vector<double> by_mistake(accepted_.size());
+    for (std::size_t i = 0; i < by_mistake.size(); ++i)
+      by_mistake[i] = list_->labels[i] ? -slopes[i] : slopes[i];
+    NarrowBeliefs::Costs by_cost;
+    std::vector<double> by_prior = narrow_->pull_back(by_mistake, by_cost);
+    NoiseGradient noise(costs_);
+    for_each_column([&](std::size_t column, bool label, std::span<const double> mistakes) {
+      noise.add(label, mistakes, narrow_costs_[column], by_cost[column]);
+    });
+    return {std::move(by_prior), noise.slopes()};
   }
 
   // Returns whether blocks could do it, and precisely.
@@ -198,6 +228,8 @@ class ListBeliefs {
   MistakeCosts costs_;
   std::size_t lag_;
   std::vector<std::vector<double>> priors_;  // by level, then pattern
+  NarrowBeliefs::Costs narrow_costs_;
+  std::optional<NarrowBeliefs> narrow_;  // it stands in for the blocks
   std::vector<BeliefBlock> blocks_;
   std::vector<double> log_priors_;  // this and the predictive stand in for the blocks
   std::optional<Predictive> predictive_;
