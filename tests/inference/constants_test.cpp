@@ -36,6 +36,7 @@ constexpr const RuleTable& curves = rule_table<Curves>;
 
 auto likelihood_of(double (*curve)(double), double noise) {
   std::vector<Datum<double, double>> data;
+  data.reserve(12);
   for (int i = 0; i < 12; ++i)
     data.push_back({0.5 * i, curve(0.5 * i) + (i % 2 == 0 ? noise : -noise)});
   return batch_likelihood<Curves>(data, GaussianNoise(1e-3));

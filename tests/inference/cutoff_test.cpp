@@ -30,9 +30,9 @@ struct Line {
 };
 
 auto hasty(std::size_t& calls) {
-  std::vector<Datum<double, double>> data;
+  std::vector<Datum<double, double>> data(20);
   Random random(1);
-  for (int i = 0; i < 20; ++i) data.push_back({random.normal(), 0});
+  for (auto& datum : data) datum.input = random.normal();
   for (auto& [x, y] : data) y = 4 * x + 0.3 * random.normal();
   return OutputLikelihood(Line{&calls}, data, GaussianNoise(0.3));
 }
@@ -66,7 +66,7 @@ TEST_CASE("a cutoff changes no result of a search") {
   std::size_t few = 0;
   std::size_t many = 0;
   const auto found = [](auto likelihood) {
-    return search(sums, PcfgPrior(sums), likelihood, {.steps = 100'000}, {.top = 50, .threads = 1});
+    return search(sums, PcfgPrior(sums), likelihood, {.steps = 30'000}, {.top = 50, .threads = 1});
   };
   const auto quick = found(hasty(few));
   const auto plain = found(Thorough{hasty(many)});

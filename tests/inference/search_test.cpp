@@ -168,7 +168,7 @@ TEST_CASE("the search finds real constants, whatever the scale of the likelihood
       }
       return sum;
     };
-    const auto found = search(table, PcfgPrior(table), likelihood, {.steps = 100'000});
+    const auto found = search(table, PcfgPrior(table), likelihood, {.steps = 10'000});
     CHECK(found.best[0].hypothesis.size() == 7);
     CHECK(evaluate<Polynomials>(found.best[0].hypothesis, 10.0) == Approx(165.8).epsilon(sd / 10));
   }

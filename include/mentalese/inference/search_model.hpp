@@ -35,7 +35,6 @@ class SearchModel {
   struct Scores {
     double prior = impossible;
     std::array<double, 2> likelihood{impossible, 0};  // the second is 0 unless it splits
-    bool is_bound = false;  // whether scoring gave up, since it was of no use
 
     [[nodiscard]] double log_likelihood() const { return likelihood[0] + likelihood[1]; }
     [[nodiscard]] double log_posterior() const { return prior + log_likelihood(); }
@@ -62,6 +61,7 @@ class SearchModel {
   [[nodiscard]] virtual bool splits() const = 0;
   [[nodiscard]] virtual bool has_behaviour() const = 0;
   [[nodiscard]] virtual bool takes_cutoff() const = 0;
+  // A hypothesis that falls short of the floors may be given as impossible.
   virtual Scores scores(const Lexicon& lexicon, Floors floors) = 0;
   virtual double log_prior(const Lexicon& lexicon) = 0;
   virtual double log_likelihood(const Lexicon& lexicon) = 0;
@@ -96,7 +96,7 @@ class SearchModelOf final : public SearchModel {
     } else if constexpr (CutoffLikelihood<L, H>) {
       const double cutoff = floors.cutoff(result.prior);
       result.likelihood[0] = likelihood_.unless_below(hypothesis(lexicon), cutoff);
-      result.is_bound = result.likelihood[0] < cutoff;
+      if (result.likelihood[0] < cutoff) return {};
     } else {
       result.likelihood[0] = log_likelihood(lexicon);
     }

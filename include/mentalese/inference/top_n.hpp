@@ -56,6 +56,11 @@ class TopN {
     revisit(visits);
   }
 
+  /// Offers each hypothesis that another list keeps, best first, and counts no visits.
+  void add_all(const TopN& other) {
+    for (const Entry* entry : other.in_order()) add(entry->kept, 0);
+  }
+
   /// False if a hypothesis with this log posterior is sure to be ignored.
   [[nodiscard]] bool admits(double log_posterior) const {
     return log_posterior > impossible && log_posterior >= floor();
@@ -114,6 +119,7 @@ class TopN {
     std::size_t operator()(const Key& key) const { return mix(0, key.hash); }
   };
 
+  [[nodiscard]] std::vector<const Entry*> in_order() const;
   [[nodiscard]] bool full() const { return heap_.size() == capacity_; }
 
   // The worst entry's storage is reused, so that a long run stops allocating.
@@ -127,13 +133,19 @@ class TopN {
 };
 
 template <Hashable Hypothesis>
-std::vector<Ranked<Hypothesis>> TopN<Hypothesis>::ranked() const {
+auto TopN<Hypothesis>::in_order() const -> std::vector<const Entry*> {
   std::vector<const Entry*> order;
+  order.reserve(heap_.size());
   for (const auto& entry : heap_) order.push_back(entry.get());
   std::sort(order.begin(), order.end(), Better{});
+  return order;
+}
+
+template <Hashable Hypothesis>
+std::vector<Ranked<Hypothesis>> TopN<Hypothesis>::ranked() const {
   std::vector<Ranked<Hypothesis>> result;
   std::vector<double> log_odds;
-  for (const Entry* entry : order) {
+  for (const Entry* entry : in_order()) {
     result.push_back(entry->kept);
     log_odds.push_back(log_ratio(entry->kept.log_prior, entry->kept.log_likelihood,
                                  result.front().log_prior, result.front().log_likelihood));

@@ -63,7 +63,7 @@ class ConstantTuner {
   explicit ConstantTuner(SearchModel& model) : model_(model) {}
 
   // Moves the constants uphill, and gives the scores there. If the floors seem out of reach, it
-  // gives up with `is_bound` set.
+  // gives up and calls the hypothesis impossible.
   SearchModel::Scores operator()(Lexicon& lexicon, SearchModel::Floors floors, Random& random) {
     find_constants(lexicon, random);
     const double prior = model_.log_prior(lexicon);
@@ -75,7 +75,7 @@ class ConstantTuner {
       if (!(has_residuals_ ? fit_residuals(lexicon) : fit_scores(lexicon, score))) break;
       if (const auto top = quadratic_.step(least_damping)) {
         const double hope = score + in_nats(quadratic_.gain(*top));
-        if (hope < needed) return {prior, {score - prior, 0}, true};
+        if (hope < needed) return {};
         if (hope - score < slack_of(score) / 10) break;
       }
       const double before = score;

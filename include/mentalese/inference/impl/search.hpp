@@ -31,18 +31,15 @@ namespace mentalese::detail {
 
 // What some runs found.
 struct Findings {
-  Findings(std::size_t top_count, std::size_t class_count)
-      : capacity(top_count), top(top_count), classes(class_count) {}
+  Findings(std::size_t top_count, std::size_t class_count, bool has_real_constants)
+      : capacity(top_count), has_reals(has_real_constants), top(top_count), classes(class_count) {}
 
   // Of the hypotheses of one shape, only the best stays.
   void add(const TopN<Lexicon>& others) {
-    std::vector<Ranked<Lexicon>> all = others.ranked();
-    if (std::ranges::any_of(all,
-                            [](const auto& one) { return shape_of(one.hypothesis).has_value(); })) {
-      std::ranges::move(std::exchange(top, TopN<Lexicon>(capacity)).ranked(),
-                        std::back_inserter(all));
-      std::ranges::stable_sort(all, std::greater{}, &Scored<Lexicon>::log_posterior);
-    }
+    if (!has_reals) return top.add_all(others);
+    std::vector<Ranked<Lexicon>> all = std::exchange(top, TopN<Lexicon>(capacity)).ranked();
+    std::ranges::move(others.ranked(), std::back_inserter(all));
+    std::ranges::stable_sort(all, std::greater{}, &Scored<Lexicon>::log_posterior);
     std::set<std::uint64_t> shapes;
     for (const auto& one : all) {
       const auto shape = shape_of(one.hypothesis);
@@ -69,6 +66,7 @@ struct Findings {
   static constexpr std::size_t max_verdicts = 1000;
 
   std::size_t capacity;
+  bool has_reals;
   TopN<Lexicon> top;
   ClassTally classes;
   std::map<double, std::size_t> verdicts;  // the number of runs that ended at each score
@@ -145,7 +143,9 @@ class Search {
   // Evolution overlooks a good hypothesis whose neighbours are all poor. This finds the small ones.
   void enumerate(std::size_t steps, double seconds) {
     const auto model = model_.copy();
-    SearchRun run({*model, mutation_, found_.classes}, {1, kept(), 1, has_reals_}, Random(0));
+    ScoreCache cache;
+    SearchRun run({*model, mutation_, cache, found_.classes}, {1, kept(), 1, has_reals_},
+                  Random(0));
     Enumeration all = enumerate_by_size(grammar_, options_.size_cap);
     auto next = all.begin();
     for (; next != Enumeration::end() && run.steps() < steps && !is_over(seconds); ++next) {
@@ -165,10 +165,11 @@ class Search {
     const auto work = [&] {
       const auto model = model_.copy();
       Mutation mutation = mutation_;
+      ScoreCache cache;
       do {
         const std::size_t part = next++;
         if (part >= parts) return;
-        Findings found = run_part(*model, mutation, std::min(length, steps - part * length),
+        Findings found = run_part(*model, mutation, cache, std::min(length, steps - part * length),
                                   seconds, Random(options_.seed, name, part));
         const std::scoped_lock lock(guard);
         waiting.emplace(part, std::move(found));
@@ -189,16 +190,16 @@ class Search {
     });
   }
 
-  Findings run_part(SearchModel& model, Mutation& mutation, std::size_t steps, double seconds,
-                    Random random) const {
-    Findings found(kept(), top_);
+  Findings run_part(SearchModel& model, Mutation& mutation, ScoreCache& cache, std::size_t steps,
+                    double seconds, Random random) const {
+    Findings found(kept(), top_, has_reals_);
     // A search that is stopped at once still has something to show.
     const auto goes_on = [&](std::size_t taken) {
       return taken < steps && (!is_over(seconds) || (taken < 100 && found.top.size() == 0));
     };
     for (std::size_t index = 1; goes_on(found.steps); ++index) {
       const std::size_t ambition = luby(index);
-      SearchRun run({model, mutation, found.classes}, {words_, kept(), ambition, has_reals_},
+      SearchRun run({model, mutation, cache, found.classes}, {words_, kept(), ambition, has_reals_},
                     Random(random()));
       run.favour(favourites_);
       const std::size_t length = std::min(3 * patience * ambition, steps - found.steps);
@@ -220,7 +221,7 @@ class Search {
                   found_.not_a_number, " were NaN): check the likelihood, or give partial credit");
     }
     TopN<Lexicon> top(top_);
-    for (const auto& one : found_.top.ranked()) top.add(one, 0);
+    top.add_all(found_.top);
     SearchResult<Lexicon> result{
         {found_.steps, found_.runs, 0, found_.not_a_number, is_exhaustive_},
         top.ranked(),
@@ -242,7 +243,7 @@ class Search {
   Mutation mutation_;
   bool has_reals_ = has_real_constants(grammar_);
   bool can_enumerate_ = words_ == 1 && !unlisted_constant(grammar_);
-  Findings found_{kept(), top_};
+  Findings found_{kept(), top_, has_reals_};
   std::vector<Lexicon> favourites_;
   bool is_exhaustive_ = false;
   std::atomic<bool> failed_ = false;

@@ -22,12 +22,36 @@ namespace mentalese::detail {
 // A gain in log posterior of no more than this is not progress: no two runs find the same reals.
 inline double tolerance_of(bool has_reals) { return has_reals ? 0.5 : 0; }
 
+// The scores of recent hypotheses: about half of all children have been met before.
+class ScoreCache {
+ public:
+  struct Slot {
+    std::uint64_t key = 0;
+    SearchModel::Scores scores;
+  };
+
+  // The place for a hash, and the key that it has if it holds those scores.
+  std::pair<Slot&, std::uint64_t> find(std::uint64_t hash) {
+    return {slots_[hash % size], hash + salt_};
+  }
+
+  // Changes every key, since clearing would take as long as a short run.
+  void forget() { salt_ = mix(salt_, 1U); }
+
+ private:
+  static constexpr std::size_t size = 1U << 14U;
+
+  std::vector<Slot> slots_{size};
+  std::uint64_t salt_ = 0;
+};
+
 class SearchRun {
  public:
   // What a run works with. They belong to its thread.
   struct Tools {
     SearchModel& model;
     Mutation& mutation;
+    ScoreCache& cache;
     ClassTally& classes;
   };
 
@@ -44,6 +68,7 @@ class SearchRun {
         random_(random),
         top_(settings.top),
         views_(tools.model.splits() ? 3 : 1, Elites<Individual>(settings.is_fitted)) {
+    tools.cache.forget();
     child_.lexicon.words.resize(settings.words);
   }
 
@@ -81,7 +106,6 @@ class SearchRun {
   static constexpr std::size_t brood = 4;     // the children of one pair of parents
   static constexpr std::size_t growth = 9;    // how much larger than the best a parent may be
   static constexpr std::size_t breadth = 20;  // as `Elites::choose` takes it, for one word
-  static constexpr std::size_t cache_size = 1U << 14U;
   // The shares of broods from the best so far and from the top list, and of their children that
   // take two moves: another spelling of a hypothesis is often that far away.
   static constexpr double polishing_best = 0.05;
@@ -93,11 +117,6 @@ class SearchRun {
     Lexicon lexicon;
     Scores scores;
     std::size_t size = 0;
-  };
-
-  struct Cached {
-    std::uint64_t hash = 0;
-    Scores scores;
   };
 
   void choose_parents() {
@@ -148,7 +167,7 @@ class SearchRun {
   const Individual& adopt(const Lexicon& lexicon) {
     child_.lexicon = lexicon;
     judge_child(nullptr);
-    if (child_.scores.is_bound) child_.scores = tools_.model.scores(child_.lexicon, {});
+    if (child_.scores.prior == impossible) child_.scores = tools_.model.scores(child_.lexicon, {});
     return child_;
   }
 
@@ -161,10 +180,9 @@ class SearchRun {
 
   // Both of these score the child, and say whether it is new to this run.
   bool score_child() {
-    const std::uint64_t hash = std::hash<Lexicon>{}(child_.lexicon);
-    Cached& slot = cache_[hash % cache_size];
-    const bool is_new = slot.hash != hash;
-    if (is_new) slot = {hash, tools_.model.scores(child_.lexicon, floors())};
+    const auto [slot, key] = tools_.cache.find(std::hash<Lexicon>{}(child_.lexicon));
+    const bool is_new = slot.key != key;
+    if (is_new) slot = {key, tools_.model.scores(child_.lexicon, floors())};
     child_.scores = slot.scores;
     return is_new;
   }
@@ -172,16 +190,15 @@ class SearchRun {
   // A shape is fitted when it is first met, when other values do better, and now and then in case
   // they lead to a higher peak. The cache has its best so far.
   bool fit_child(std::uint64_t shape) {
-    Cached& slot = cache_[shape % cache_size];
-    if (slot.hash != shape) {
-      slot = {shape, child_.scores = tuner_(child_.lexicon, floors(), random_)};
+    const auto [slot, key] = tools_.cache.find(shape);
+    if (slot.key != key) {
+      slot = {key, child_.scores = tuner_(child_.lexicon, floors(), random_)};
       return true;
     }
     const double known = slot.scores.log_posterior();
     const auto is_better = [&] {
       const double score = child_.scores.log_posterior();
-      return !child_.scores.is_bound && score > impossible &&
-             (slot.scores.is_bound || !(score - slack_of(score) <= known));
+      return score > impossible && !(score - slack_of(score) <= known);
     };
     const bool retries = random_.flip(refitting);
     if (!retries) child_.scores = tools_.model.scores(child_.lexicon, floors());
@@ -190,7 +207,7 @@ class SearchRun {
       slot.scores = child_.scores;
       return true;
     }
-    if (child_.scores.log_posterior() < known - slack_of(known)) child_.scores.is_bound = true;
+    if (child_.scores.log_posterior() < known - slack_of(known)) child_.scores = {};
     return false;
   }
 
@@ -198,7 +215,6 @@ class SearchRun {
     child_.size = node_count(child_.lexicon);
     const auto shape = settings_.is_fitted ? shape_of(child_.lexicon) : std::nullopt;
     const bool is_new = shape ? fit_child(*shape) : score_child();
-    if (child_.scores.is_bound) return;
     const double score = child_.scores.log_posterior();
     if (!std::isfinite(score)) {
       if (score > 0) throw Error("a hypothesis has an infinite score: ", to_string(child_.lexicon));
@@ -242,7 +258,6 @@ class SearchRun {
   std::vector<Elites<Individual>> views_;
   std::span<const Lexicon> given_;
   std::vector<Lexicon> listed_;
-  std::vector<Cached> cache_{cache_size};  // about half of all children have been met before
   Individual best_;
   Individual parent_;
   Individual child_;
