@@ -157,6 +157,22 @@ TEST_CASE("a chain on a batch takes the plain one's path, and does not redo what
   CHECK(few * 100 < many);
 }
 
+TEST_CASE("an error bar widens the noise of its own datum") {
+  std::size_t reads = 0;
+  const auto data = parabola(30, reads);
+  std::vector<double> bars;
+  double expected = 0;
+  for (const auto& [point, y] : data) {
+    bars.push_back(1 + point.x);
+    expected += GaussianNoise(0.3 * bars.back())(y, point.x);
+  }
+  auto likelihood = batch_likelihood<Reals>(data, GaussianNoise(0.3));
+  likelihood.set_error_bars(bars);
+  CHECK_ERROR(likelihood.set_error_bars({1}), "1 error bars but 30 data");
+  CHECK_ERROR(likelihood.set_error_bars(std::vector<double>(30, 0)), "must be positive");
+  CHECK(likelihood(parse(reals, "x")) == Approx(expected));
+}
+
 TEST_CASE("unknown noise is normal noise, integrated over its prior") {
   std::size_t reads = 0;
   const Expression square = parse(reals, "(* x x)");

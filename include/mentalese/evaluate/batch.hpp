@@ -218,8 +218,8 @@ class Batch {
         } else if (failed[row] == 0) {
           Execution execution(steps_);
           auto value = detail::execute_at<G, N>(place, input, execution);
-          if (value) values[row] = *std::move(value);
           failed[row] = value ? 0 : 1;
+          if (value) values[row] = *std::move(value);
         }
       }
     }

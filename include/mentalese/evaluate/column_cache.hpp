@@ -45,8 +45,8 @@ inline void hash_subtrees(Subtree nodes, std::vector<ColumnUse>& uses) {
     const std::size_t first = i + 1 < end ? i + 1 : none;
     std::size_t next = i + 1 + nodes[std::min(i + 1, none - 1)].size;
     const std::size_t second = next < end ? next : none;
-    std::uint64_t hash = mix(nodes[i].rule, nodes[i].payload);
-    hash = mix(hash + uses[first].hash, uses[second].hash);
+    std::uint64_t hash =
+        mix(nodes[i].rule + uses[first].hash, nodes[i].payload + uses[second].hash);
     for (next += nodes[std::min(next, none - 1)].size; next < end; next += nodes[next].size) {
       hash = mix(hash, uses[next].hash);
     }

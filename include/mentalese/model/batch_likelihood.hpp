@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <concepts>
 #include <cstddef>
 #include <memory>
@@ -39,10 +40,24 @@ class BatchLikelihood {
         noise_(std::move(noise)) {
     if constexpr (SumOfSquaresNoise<Noise>) {
       for (const double output : *observed_) check_finite("an observation", output);
-      normaliser_ = noise_.log_normaliser(data.size());
+      set_error_bars(std::vector<double>(data.size(), 1));
     } else if constexpr (BoundedLikelihood<Noise>) {
       best_ = noise_.upper_bound();
     }
+  }
+
+  /// Makes each datum's error the noise times its bar, which is at first 1. Throws unless there is
+  /// one for each datum, positive and finite.
+  void set_error_bars(std::vector<double> bars) requires SumOfSquaresNoise<Noise> {
+    check_same_size("error bars", bars.size(), "data", predict_.size());
+    double normaliser = noise_.log_normaliser(bars.size());
+    for (double& bar : bars) {
+      check_positive("an error bar", bar);
+      normaliser -= std::log(bar);
+      bar = 1 / bar;
+    }
+    normaliser_ = normaliser;
+    weights_ = std::make_shared<const std::vector<double>>(std::move(bars));
   }
 
   /// The log-likelihood. Throws if the expression is of another grammar.
@@ -75,14 +90,15 @@ class BatchLikelihood {
     }
   }
 
-  /// Each observation less its prediction, as `LeastSquaresLikelihood` describes.
+  /// Each observation less its prediction, over its error bar, as `LeastSquaresLikelihood`
+  /// describes.
   void residuals(const Expression& expression,
                  std::vector<double>& errors) requires SumOfSquaresNoise<Noise> {
     const Outputs outputs = predict_(expression);
-    const Output* observed = observed_->data();
+    const auto error = errors_of(outputs);
     errors.resize(outputs.values.size());
     for (std::size_t i = 0; i < errors.size(); ++i) {
-      errors[i] = outputs.failed(i) ? impossible : error(observed[i], outputs.values[i]);
+      errors[i] = outputs.failed(i) ? impossible : error(i);
     }
   }
 
@@ -105,16 +121,17 @@ class BatchLikelihood {
     return all;
   }
 
-  static double error(const Output& observed, const output_t<G>& predicted) {
-    return static_cast<double>(observed) - static_cast<double>(predicted);
+  [[nodiscard]] auto errors_of(const Outputs& outputs) const {
+    return [observed = observed_->data() + outputs.first, predicted = outputs.values.data(),
+            weights = weights_->data() + outputs.first](std::size_t i) {
+      return (static_cast<double>(observed[i]) - static_cast<double>(predicted[i])) * weights[i];
+    };
   }
 
   [[nodiscard]] double squares(const Outputs& outputs) const {
-    const Output* observed = observed_->data() + outputs.first;
-    return detail::sum_in_lanes(outputs.values.size(), [&](std::size_t i) {
-      const double each = error(observed[i], outputs.values[i]);
-      return each * each;
-    });
+    const auto error = errors_of(outputs);
+    return detail::sum_in_lanes(outputs.values.size(),
+                                [&](std::size_t i) { return error(i) * error(i); });
   }
 
   // Adds to `sum`, and gives the most that the whole can then come to.
@@ -132,6 +149,7 @@ class BatchLikelihood {
 
   Batch<G, Input> predict_;
   std::shared_ptr<const std::vector<Output>> observed_;
+  std::shared_ptr<const std::vector<double>> weights_;  // the inverses of the error bars
   Noise noise_;
   double best_ = 0;  // the most that one output can score
   double normaliser_ = 0;
