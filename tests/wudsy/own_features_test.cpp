@@ -178,8 +178,8 @@ TEST_CASE("the paper's exemplar model aligns sets by its weights") {
                                   {"alpha", 1},
                                   {"gamma", 0.5}})[2];
   };
-  CHECK(predict(2, 1) == Approx(1));
-  CHECK(predict(1, 2) == Approx(0));
+  CHECK(predict(3, 1) == Approx(1));
+  CHECK(predict(1, 3) == Approx(0));
 }
 
 TEST_CASE("the noise ceiling is near the score of the true rates") {

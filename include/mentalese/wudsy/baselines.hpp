@@ -19,7 +19,7 @@
 #include <mentalese/learner/memories.hpp>
 #include <mentalese/study/answer_models.hpp>
 #include <mentalese/support/assignment.hpp>
-#include <mentalese/support/hash.hpp>
+#include <mentalese/support/log_space.hpp>
 #include <mentalese/wudsy/features.hpp>
 #include <mentalese/wudsy/study.hpp>
 
@@ -39,32 +39,53 @@ inline std::vector<Term> mismatch_weights(const std::string& prefix) {
 
 namespace detail {
 
-// How one set lines up with an earlier one, when the weighted mismatches are least.
+// A way to line one set up with an earlier one.
 struct Alignment {
-  // `pairs` has the `mismatches` of each object with each earlier one, as bits.
-  using Pairs = std::vector<std::vector<unsigned>>;
+  // In shape, color, size and number of objects, and then the logarithm of age.
+  using Differences = std::array<double, 5>;
 
-  Alignment(const Pairs& pairs, std::size_t earlier, const Numbers& weights) {
-    const std::size_t size = std::max(pairs.size(), earlier);
+  Differences differences{};
+  std::vector<std::pair<std::size_t, bool>> votes{};  // a trial, and its partner's label
+
+  // The one whose mismatches, so weighted, are least.
+  static Alignment best(const std::vector<Trial>& set, const std::vector<Trial>& earlier,
+                        const std::vector<Numbers>& pairs, const std::array<double, 3>& weights) {
+    const std::size_t size = std::max(set.size(), earlier.size());
     std::vector costs(size, Numbers(size));
     for (std::size_t i = 0; i < pairs.size(); ++i) {
-      for (std::size_t k = 0; k < earlier; ++k) {
-        // Ties go the same way at any weights, which rounding would not ensure.
-        costs[i][k] = static_cast<double>(mix(i, k) % 1024) * 1e-12;
-        for (unsigned f = 0; f < 3; ++f) costs[i][k] += weights[f] * ((pairs[i][k] >> f) & 1U);
-      }
+      costs[i / earlier.size()][i % earlier.size()] =
+          std::inner_product(weights.begin(), weights.end(), pairs[i].begin(), 0.0);
     }
-    partners = cheapest_assignment(costs);
-    for (std::size_t i = 0; i < pairs.size(); ++i) {
-      for (unsigned f = 0; f < 3 && partners[i] < earlier; ++f)
-        differences[f] += (pairs[i][partners[i]] >> f) & 1U;
+    const std::vector<std::size_t> partners = cheapest_assignment(costs);
+    Alignment found;
+    for (std::size_t i = 0; i < set.size(); ++i) {
+      if (partners[i] >= earlier.size()) continue;
+      found.votes.emplace_back(i, earlier[partners[i]].label);
+      for (std::size_t k = 0; k < 3; ++k)
+        found.differences[k] += pairs[i * earlier.size() + partners[i]][k];
     }
-    differences[3] = static_cast<double>(size - std::min(pairs.size(), earlier));
+    found.differences[3] = static_cast<double>(size - found.votes.size());
+    return found;
   }
-
-  std::vector<std::size_t> partners;
-  std::array<double, 4> differences{};  // in shape, color, size, and then number of objects
 };
+
+// Those that are best when each feature has a low, a middling or a high weight.
+inline std::vector<Alignment> alignments_of(const std::vector<Trial>& set,
+                                            const std::vector<Trial>& earlier) {
+  std::vector<Numbers> pairs;
+  for (const Trial& trial : set) {
+    for (const Trial& other : earlier) pairs.push_back(mismatches(trial.object, other.object));
+  }
+  constexpr std::array<double, 3> levels{3, 7, 25};
+  std::vector<Alignment> all;
+  for (std::size_t i = 1; i < 26; ++i) {
+    Alignment found =
+        Alignment::best(set, earlier, pairs, {levels[i % 3], levels[i / 3 % 3], levels[i / 9]});
+    if (std::ranges::count(all, found.differences, &Alignment::differences) == 0)
+      all.push_back(std::move(found));
+  }
+  return all;
+}
 
 // For each trial, the share of its votes that are true. The inputs are the weights of an
 // alignment's differences and of the logarithm of age, and then the share where there are no votes.
@@ -73,8 +94,13 @@ class AlignedVotes {
   explicit AlignedVotes(std::span<const List> lists) {
     for (const List& list : lists) {
       for (std::size_t set = 0; set < list.sets.size(); trials_ += list.sets[set++].size()) {
-        for (std::size_t earlier = 0; earlier < set; ++earlier)
-          add(list.sets[set], list.sets[earlier], set - earlier);
+        for (std::size_t earlier = 0; earlier < set; ++earlier) {
+          for (Alignment& one :
+               pairs_.emplace_back(alignments_of(list.sets[set], list.sets[earlier]))) {
+            one.differences[4] = std::log(static_cast<double>(set - earlier));
+            for (auto& vote : one.votes) vote.first += trials_;
+          }
+        }
       }
     }
   }
@@ -86,7 +112,7 @@ class AlignedVotes {
     Numbers yes(trials_, trace * weights.back());
     Numbers all(trials_, trace);
     std::vector<Vote> votes;
-    for (const SetPair& pair : pairs_) cast_votes(pair, weights, votes);
+    for (const std::vector<Alignment>& pair : pairs_) cast_votes(pair, weights, votes);
     for (const Vote& vote : votes) {
       all[vote.trial] += vote.weight;
       yes[vote.trial] += vote.label * vote.weight;
@@ -105,44 +131,38 @@ class AlignedVotes {
   }
 
  private:
-  struct SetPair {
-    std::size_t first_trial;
-    double log_age;
-    Alignment::Pairs mismatches{};
-    std::vector<bool> labels{};  // of the earlier set
-  };
   struct Vote {
     std::size_t trial;
     double label;
     double weight;
-    std::array<double, 5> differences;
+    Alignment::Differences differences;  // the slopes of minus the logarithm of its weight
   };
 
-  void add(const std::vector<Trial>& set, const std::vector<Trial>& earlier, std::size_t age) {
-    SetPair& pair = pairs_.emplace_back(SetPair{trials_, std::log(static_cast<double>(age))});
-    for (const Trial& other : earlier) pair.labels.push_back(other.label);
-    for (const Trial& trial : set) {
-      std::vector<unsigned>& row = pair.mismatches.emplace_back();
-      for (const Trial& other : earlier) {
-        const Numbers differs = mismatches(trial.object, other.object);
-        row.push_back(static_cast<unsigned>(differs[0] + 2 * differs[1] + 4 * differs[2]));
-      }
+  // Near ties share the vote: if it jumped from one alignment to another, a fit would stall there.
+  static void cast_votes(const std::vector<Alignment>& rivals, const Numbers& weights,
+                         std::vector<Vote>& votes) {
+    constexpr double sharpness = 10;
+    Numbers distances;
+    for (const auto& [differences, own] : rivals)
+      distances.push_back(
+          std::inner_product(differences.begin(), differences.end(), weights.begin(), 0.0));
+    Numbers shares = distances;
+    for (double& share : shares) share *= -sharpness;
+    shares = normalise(shares);
+    Alignment::Differences mean{};
+    for (std::size_t a = 0; a < rivals.size(); ++a) {
+      for (std::size_t k = 0; k < mean.size(); ++k) mean[k] += shares[a] * rivals[a].differences[k];
+    }
+    for (std::size_t a = 0; a < rivals.size(); ++a) {
+      Alignment::Differences slopes = rivals[a].differences;
+      for (std::size_t k = 0; k < mean.size(); ++k) slopes[k] += sharpness * (slopes[k] - mean[k]);
+      const double weight = shares[a] * std::exp(-distances[a]);
+      for (const auto& [trial, label] : rivals[a].votes)
+        votes.push_back({trial, label ? 1.0 : 0.0, weight, slopes});
     }
   }
 
-  static void cast_votes(const SetPair& pair, const Numbers& weights, std::vector<Vote>& votes) {
-    const auto [partners, d] = Alignment(pair.mismatches, pair.labels.size(), weights);
-    const std::array differences{d[0], d[1], d[2], d[3], pair.log_age};
-    const double weight =
-        std::exp(-std::inner_product(differences.begin(), differences.end(), weights.begin(), 0.0));
-    for (std::size_t i = 0; i < pair.mismatches.size(); ++i) {
-      if (partners[i] >= pair.labels.size()) continue;
-      votes.push_back(
-          {pair.first_trial + i, pair.labels[partners[i]] ? 1.0 : 0.0, weight, differences});
-    }
-  }
-
-  std::vector<SetPair> pairs_;
+  std::vector<std::vector<Alignment>> pairs_;  // for each set and each earlier one
   std::size_t trials_ = 0;
 };
 
@@ -174,9 +194,9 @@ inline Numbers coordinates_of(const Object& object, std::span<const Feature> fea
 
 /// The paper's exemplar model. Each earlier set is aligned with the present one so that their
 /// weighted distance is least, and each object takes its partner's label as a vote, of weight
-/// exp(-distance) * age^-beta. The answer follows the votes with probability alpha; otherwise, or
-/// with no votes, it is yes with gamma. The result is P(yes) for every trial of `lists` in turn. It
-/// jumps where a change of the weights changes an alignment.
+/// exp(-distance) * age^-beta. Alignments within about 0.1 of the least share the vote. The answer
+/// follows the votes with probability alpha; otherwise, or with no votes, it is yes with gamma. The
+/// result is P(yes) for every trial of `lists` in turn.
 inline Term exemplar_model(std::span<const List> lists) {
   const Term gamma = probability_parameter("gamma");
   std::vector<Term> inputs = mismatch_weights("w_");
