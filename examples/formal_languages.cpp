@@ -49,13 +49,19 @@ struct Data {
 
 Data read(const string& path) {
   Data data;
+  std::size_t total = 0;
   const io::Layout layout{.required = {{"string"}, {"count"}}, .headerless = {"string", "count"}};
   io::for_each_row(path, layout, [&](const io::Row& row) {
     const std::string_view text = row.text("string");
     if (std::ranges::any_of(text, [](unsigned char byte) { return byte < ' '; })) {
       row.fail("string", "has a tab, a line break or another control character");
     }
-    if (const int count = row.count("count")) data.add(text, static_cast<std::size_t>(count));
+    const auto count = static_cast<std::size_t>(row.count("count"));
+    if (count == total && lower_case(text).ends_with("total")) {
+      row.fail("string", "has the sum of the counts above it; delete this row");
+    }
+    total += count;
+    if (count > 0) data.add(text, count);
   });
   if (data.letters.empty()) throw Error(path, " has no string with a letter and a count above 0");
   return data;

@@ -43,6 +43,7 @@ class FormalLanguages(ProgramTest):
                 ("string,count\n\"a\tb\",1\n", "line 2, column 1 (string)"),
                 ("string,count\n,3\nab,0\n", "no string with a letter"),
                 (f"string,count\n{many},1\n", "more than 256"),
+                ("string,count\na,3\nb,4\nTotal,7\n", "the sum of the counts"),
                 ("string,weight\nab,1\n", "count")]:
             done = run(PROGRAM, "--data", self.write("bad.csv", text))
             self.assertEqual((done.returncode, done.stdout), (1, ""), text)
