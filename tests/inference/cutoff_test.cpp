@@ -45,6 +45,11 @@ struct Thorough {
   [[nodiscard]] double upper_bound() const { return inner.upper_bound(); }
 };
 
+// A derived class's own call must not be bypassed.
+struct Derived : decltype(Thorough::inner) {};
+static_assert(CutoffLikelihood<decltype(Thorough::inner), Expression>);
+static_assert(Likelihood<Derived, Expression> && !CutoffLikelihood<Derived, Expression>);
+
 TEST_CASE_TEMPLATE("a cutoff changes no step of a chain", Move, Regenerate, TabledRegenerate) {
   std::size_t few = 0;
   std::size_t many = 0;

@@ -28,7 +28,7 @@ concept SumOfSquaresNoise = requires(const Noise& noise, double squares, std::si
 /// An `OutputLikelihood` whose predictions come from a `Batch`, which is several times as fast.
 /// A run that fails makes the hypothesis impossible. An object serves one thread at a time.
 template <Grammar G, class Input, class Output, class Noise>
-class BatchLikelihood {
+class BatchLikelihood final {
  public:
   /// `noise` is a `SumOfSquaresNoise`, or a function as for `OutputLikelihood`. `steps` is as for
   /// `Batch`. With a `SumOfSquaresNoise`, it throws unless each output is finite.

@@ -41,13 +41,24 @@ concept BoundedLikelihood = requires(const L& likelihood) {
   { likelihood.upper_bound() } -> std::convertible_to<double>;
 };
 
+namespace detail {
+
+// A class derived from a stock likelihood may score otherwise, and so must not use its shortcuts.
+template <class L>
+concept DerivedFromStock = requires {
+  typename L::stock_type;
+}
+&&!std::same_as<typename L::stock_type, L>;
+
+}  // namespace detail
+
 /// A likelihood that can give up early. `unless_below(hypothesis, cutoff)` gives exactly what a
 /// call does, unless that is below `cutoff`: then it may give any number from that to just below
 /// `cutoff`. A chain or a search passes the score that a proposal must reach, and takes the same
 /// path as it would without.
 template <class L, class Hypothesis>
-concept CutoffLikelihood = Likelihood<L, Hypothesis> &&
-    requires(L& likelihood, const Hypothesis& hypothesis, double cutoff) {
+concept CutoffLikelihood = Likelihood<L, Hypothesis> && !detail::DerivedFromStock<L> &&
+                           requires(L & likelihood, const Hypothesis& hypothesis, double cutoff) {
   { likelihood.unless_below(hypothesis, cutoff) } -> std::convertible_to<double>;
 };
 
