@@ -97,10 +97,4 @@ struct ResumableProgram {
 // Takes a run's output and probability, and gives the probability below which no run is wanted.
 using RunRecorder = FunctionRef<double(Shared, double)>;
 
-LostMass resume_runs(const ResumableProgram& program, const RunLimits& limits, RunRecorder record);
-
 }  // namespace mentalese::detail
-
-#ifndef MENTALESE_PREBUILT
-#include <mentalese/evaluate/impl/resumption.hpp>
-#endif

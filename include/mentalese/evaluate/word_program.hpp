@@ -13,6 +13,8 @@
 
 namespace mentalese::detail {
 
+LostMass resume_runs(const ResumableProgram& program, const RunLimits& limits, RunRecorder record);
+
 // What `stochastic` makes: a word of a lexicon on an input. It can be run once, or resumed.
 template <class G, class Given, class... Services>
 class WordProgram {
@@ -86,3 +88,7 @@ class WordProgram {
 };
 
 }  // namespace mentalese::detail
+
+#ifndef MENTALESE_PREBUILT
+#include <mentalese/evaluate/impl/resumption.hpp>
+#endif
