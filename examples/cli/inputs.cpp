@@ -103,10 +103,15 @@ wudsy::TrialTable TableFlags::read(const std::string& path) const {
   }
 }
 
-std::string positive_note(const wudsy::TrialTable& table) {
-  const std::string labels = mentalese::listed(table.positive);
-  if (labels == "true" || labels == "t" || labels == "yes" || labels == "y") return "";
-  return "The label that counts as true: " + labels + '\n';
+std::string reading_note(const wudsy::TrialTable& table) {
+  std::string note = "The label that counts as true: " + mentalese::listed(table.positive) + '\n';
+  for (const auto& [name, values, ordered] : table.features) {
+    note += mentalese::join_text("The values of ", name, ordered ? ", in order: " : ": ",
+                                 mentalese::listed(values), '\n');
+  }
+  // A value from a user's file must not steer the terminal.
+  std::erase_if(note, [](unsigned char c) { return c < ' ' && c != '\n'; });
+  return note;
 }
 
 std::vector<Flag> LessonFlags::flags(const std::vector<Flag>& more) {
@@ -136,7 +141,7 @@ LessonFlags::Chosen LessonFlags::load() const {
   const wudsy::TrialTable table = own.read(data);
   const mentalese::AnsweredList& list = find_own_list(table, concept_name, list_name);
   const wudsy::FeatureLanguage language(paper, table.features);
-  std::cerr << positive_note(table) << (list_name.empty() ? "The list: " + list.name + '\n' : "");
+  std::cerr << reading_note(table) << (list_name.empty() ? "The list: " + list.name + '\n' : "");
   return {language.table(), language.classifier(list.inputs_as<wudsy::List>()), list.labels};
 }
 

@@ -37,8 +37,8 @@ struct TableFlags {
   [[nodiscard]] mentalese::wudsy::TrialTable read(const std::string& path) const;
 };
 
-/// A line that says which label counts as true, or nothing if that is plain.
-std::string positive_note(const mentalese::wudsy::TrialTable& table);
+/// Lines that say which label counts as true and what values were found, so that a typo shows.
+std::string reading_note(const mentalese::wudsy::TrialTable& table);
 
 /// One learner facing one list: what `score` and `learn` share.
 struct LessonFlags {

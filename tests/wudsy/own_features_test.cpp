@@ -242,6 +242,7 @@ TEST_CASE("a lab's table that is ambiguous is refused with the cause") {
   refuses("al,2,x,1,B,C", "(response): 'C' is neither of the labels, 'a' and 'b'");
   refuses("al,1,x,1,B,A", "repeats the trial of line 2; delete one, or add the column that tells");
   refuses("al,2,x,NA,B,A", "(b): 'NA' marks a missing value");
+  refuses("al,2,x,1,B,A\nal,3,x,#REF!,B,A", "'b' is mostly numbers, but also has '#ref!'");
   refuses("al,2,x,1,,A", "had no feedback");
   refuses("al,2,x,1,A,A", "only the label 'a'");
   CHECK_THROWS_WITH_AS(read("a,b,label\nx,0,A\n"), Contains("no column gives the trial"), Error);

@@ -145,7 +145,7 @@ ChosenData DataFlags::load() {
   wudsy::TrialTable table =
       own.given() ? own.read(data) : paper_table(*this, chosen.lists.simulated);
   chosen.features = table.features;
-  chosen.notes = (own.given() ? positive_note(table) : "") + take_answers(*this, table.lists);
+  chosen.notes = (own.given() ? reading_note(table) : "") + take_answers(*this, table.lists);
   if (own.given()) chosen.kinds = wudsy::kinds_of_object(table.lists).sets.size();
   choose_hold_out(*this, table);
   if (concepts.empty()) concepts = own.given() ? "all" : "boolean";

@@ -120,11 +120,24 @@ inline bool sort_values(std::vector<std::string>& values) {
   return numeric;
 }
 
+// A stray word would quietly cost a feature its order.
+inline void check_stray_text(const std::string& name, const std::vector<std::string>& values) {
+  std::vector<std::string> words = values;
+  std::erase_if(words, [](const auto& value) { return io::detail::to_number(value).has_value(); });
+  if (words.empty() || 2 * words.size() >= values.size()) return;
+  throw Error("the feature '", name, "' is mostly numbers, but also has ",
+              io::detail::shown(words[0]),
+              "; correct that, or say in `ordered` which features have an order");
+}
+
 // Puts the values that were seen in order.
 inline Feature feature_with(std::string name, std::vector<std::string> values,
                             const TrialOptions& options) {
   const bool numeric = sort_values(values);
-  if (!options.ordered) return {std::move(name), values, numeric && values.size() > 2};
+  if (!options.ordered) {
+    check_stray_text(name, values);
+    return {std::move(name), values, numeric && values.size() > 2};
+  }
   for (const auto& [ordered, given] : *options.ordered) {
     if (!same_name(ordered, name)) continue;
     if (given.empty() && !numeric)
