@@ -3,6 +3,7 @@
 // H-LOT as a `GenerativeModel`: its grammar and its theta, open to further rules.
 
 #include <cstddef>
+#include <cstdint>
 #include <vector>
 
 #include <mentalese/hlot/prior.hpp>
@@ -28,7 +29,8 @@ GenerativeModel generative_model(const Alphabet& alphabet, std::size_t length,
                         outputs};
   Program independent;
   independent.lets.resize(length);
-  for (Part i = 0; i < length; ++i) independent.slots.push_back({false, i});
+  independent.slots.resize(length);
+  for (std::uint16_t i = 0; Slot & slot : independent.slots) slot.index = i++;
   // `G` may have rules before these, so each is found by name.
   ExpressionBuilder start(rule_table<G>);
   const Expression own = to_expression(independent);
