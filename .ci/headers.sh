@@ -13,8 +13,24 @@ grep -rl '^#pragma once' mentalese | sort | while read -r header; do
   echo "#include <$header>" | tee "$work/${header//\//_}.cpp"
 done >"$work/all.hpp"
 # With the prebuilt library a header brings in least, which is both stricter and quicker.
-printf '%s\0' "$work"/*.cpp |
-  xargs -0 -P "$(nproc)" -n 1 g++ "${flags[@]}" -DMENTALESE_PREBUILT -fsyntax-only
+compile=(g++ "${flags[@]}" -DMENTALESE_PREBUILT)
+
+# A header that includes one of these anyway may start from it precompiled, which hides no missing
+# include. The largest come first.
+hubs=(study/impl/comparison_plan.hpp wudsy/study.hpp evaluate/stochastic.hpp model/label_noise.hpp
+      evaluate/evaluate.hpp grammar/compile.hpp expression/generate.hpp support/random.hpp
+      fitting/term.hpp support/error.hpp)
+for hub in "${hubs[@]}"; do
+  echo "#include <mentalese/$hub>" >"$work/${hub//\//_}"
+  printf '%s\0' "$work/${hub//\//_}"
+done | xargs -0 -P "$(nproc)" -I {} "${compile[@]}" {} -o {}.gch
+for source in "$work"/*.cpp; do
+  included=$("${compile[@]}" -MM -MG -nostdinc "$source" 2>/dev/null || true)
+  for hub in "${hubs[@]}"; do
+    [[ $included == *"mentalese/$hub"* ]] && printf '%s ' "-include $work/${hub//\//_}" && break
+  done
+  echo "$source"
+done | xargs -P "$(nproc)" -L 1 "${compile[@]}" -fsyntax-only
 
 echo '#include "all.hpp"' >"$work/second.cc"
 cat "$work/all.hpp" ../examples/quickstart.cpp >"$work/first.cc"

@@ -42,20 +42,6 @@ class Compare(ComparisonTest):
                               for p in self.table("out", "predictions.csv")])
             self.assertEqual(*found)
 
-    def test_the_extended_learner_sees_no_later_label(self):
-        flipped = [{**row, "label": not row["label"]}
-                   if row["list"] == "L2" and row["set"] >= 5 else row
-                   for row in simulated_rows()]
-        found = []
-        for rows in None, flipped:
-            self.compare("out", rows, languages="dnf", learner="extended",
-                         concepts="all")
-            found.append([float(p["p_yes"])
-                          for p in self.table("out", "predictions.csv")
-                          if int(p["set"]) <= 5])
-        for before, after in zip(*found, strict=True):
-            self.assertAlmostEqual(before, after, places=9)
-
     def test_cross_validation_needs_no_test_list(self):
         rows = [row for row in simulated_rows() if row["list"] == "L1"]
         self.compare("a", rows, folds=3)

@@ -3,6 +3,8 @@
 #include <memory>
 #include <vector>
 
+#include <doctest/doctest.h>
+
 #include <mentalese/space/enumerate_space.hpp>
 #include <mentalese/wudsy/learner_model.hpp>
 #include <mentalese/wudsy/simulate.hpp>
@@ -53,6 +55,25 @@ inline std::vector<Responses> answers(const Numbers& p_yes, int participants, st
   return responses;
 }
 
-inline constexpr Extensions every_extension{true, true, true, true, true, true, true, true};
+/// Against central differences.
+inline void check_gradient(const Term& p_yes, const Values& at) {
+  const Term total = response_log_likelihood(p_yes, answers(p_yes(at), 5, 1));
+  Values gradient;
+  Values unused;
+  total.total(at, gradient);
+  REQUIRE(gradient.size() == at.size());
+  for (const auto& entry : at) {
+    constexpr double step = 1e-6;
+    Values moved = at;
+    moved[entry.first] = entry.second + step;
+    const double above = total.total(moved, unused);
+    moved[entry.first] = entry.second - step;
+    const double slope = (above - total.total(moved, unused)) / (2 * step);
+    CHECK_MESSAGE(gradient[entry.first] == doctest::Approx(slope).epsilon(1e-5), entry.first);
+  }
+}
+
+inline constexpr Extensions every_extension{true, true, true, true, true,
+                                            true, true, true, true, true};
 
 }  // namespace fixture

@@ -12,23 +12,6 @@ namespace model_test {
 using namespace fixture;
 using doctest::Approx;
 
-void check_gradient(const Term& p_yes, const Values& at) {
-  const Term total = response_log_likelihood(p_yes, answers(p_yes(at), 5, 1));
-  Values gradient;
-  Values unused;
-  total.total(at, gradient);
-  REQUIRE(gradient.size() == at.size());
-  for (const auto& entry : at) {
-    constexpr double step = 1e-6;
-    Values moved = at;
-    moved[entry.first] = entry.second + step;
-    const double above = total.total(moved, unused);
-    moved[entry.first] = entry.second - step;
-    const double slope = (above - total.total(moved, unused)) / (2 * step);
-    CHECK_MESSAGE(gradient[entry.first] == Approx(slope).epsilon(1e-5), entry.first);
-  }
-}
-
 void check_against_direct_sum(const std::vector<List>& some, const LabelNoise& noise) {
   const Language& fol = language("fol");
   const std::vector<Lesson> lessons = lessons_of(some, fol);

@@ -3,6 +3,7 @@
 
 #include <doctest/doctest.h>
 
+#include <mentalese/grammar/runtime_table.hpp>
 #include <mentalese/inference/enumerate.hpp>
 #include <mentalese/space/refresh.hpp>
 #include <mentalese/space/search.hpp>
@@ -140,6 +141,26 @@ TEST_CASE("draws from the Dirichlet prior have its probabilities, and the best a
                                   {.concentrations = concentrations, .keep = 1}, random);
   CHECK(kept.back() == parse(table, "(blue? x)"));
   CHECK(kept.size() < 6);
+}
+
+TEST_CASE("a language with a rule switched off has the space and prior of one without it") {
+  const RuleTable& full = *language("full-boolean").table;
+  const RuntimeTable table(full, {.weights = {{"BOOL -> (implies BOOL BOOL)", 0}}});
+  const auto space = std::make_shared<CollapsedSpace>(enumerate_space(
+      table, language("full-boolean").classifier(distinct_objects(lists(4, 0))), {15}));
+  const SharedSpace without = enumerated(language("biconditional"), 15);
+  CHECK(space->size() == without->size());
+  CHECK(static_cast<double>(likely_expressions(table, {15}).size()) == without->size());
+  const Values values = scattered(fitted_prior(without));
+  CHECK(fitted_prior(space).parameters().size() == values.size());
+  CHECK(std::ranges::max(fitted_prior(space)(values)) ==
+        doctest::Approx(std::ranges::max(fitted_prior(without)(values))));
+  Random random(1);
+  const RuleId implies = find_rule(table, "BOOL -> (implies BOOL BOOL)");
+  for (int i = 0; i < 200; ++i) {
+    if (const auto drawn = draw_from_dirichlet(table, Numbers(table.rules.size(), 1), random))
+      CHECK(std::ranges::count(drawn->nodes(), implies, &Node::rule) == 0);
+  }
 }
 
 }  // namespace space_test

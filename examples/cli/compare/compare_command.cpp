@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <fstream>
 #include <iostream>
 #include <map>
 
@@ -81,10 +82,12 @@ class Compare : public Command {
         {"--temperature", &models_.temperature, "Fix the prior's temperature (default: fit it)"},
         {"--learner",
          &models_.learner,
-         "The paper's learner, or the extended one",
-         {"ideal", "extended"}},
+         "The paper's learner, the extended one, or one for each person",
+         {"ideal", "extended", "individual"}},
+        {"--likelihood", &models_.likelihood,
+         "Score each answer alone, or each person's labelling of a set", {"objects", "sets"}},
         {"--extensions", &models_.extensions,
-         "The extended learner's parts, between commas (default: all)"},
+         "The learner's parts, between commas (default: those that predict best)"},
         {"--max-evaluations", &settings_.max_evaluations, "When a fit gives up"},
         {"--starts", &settings_.starts, "Fit from this many starts, and keep the best"},
         {"--samples", &settings_.samples,
@@ -141,6 +144,7 @@ class Compare : public Command {
                      {"extensions", models_.extensions}};
     if (!data_.responses.empty()) folder_.inputs["responses"] = data_.responses;
     if (data_.exclude != "none") folder_.notes["exclude"] = data_.exclude;
+    if (models_.likelihood != "objects") folder_.notes["likelihood"] = models_.likelihood;
     if (models_.prior != "dirichlet") folder_.notes["prior"] = models_.prior;
     if (models_.temperature) folder_.notes["temperature"] = *models_.temperature;
     folder_.version = MENTALESE_VERSION;
@@ -167,13 +171,27 @@ class Compare : public Command {
     return space_from_ == "list" ? SpaceFrom::list : SpaceFrom::past;
   }
 
+  // Version 1 of the folder had other parts by default, and its runs must resume as they began.
+  [[nodiscard]] std::string extensions_of_resumed_run() const {
+    if (!folder_.resume) return "";
+    const Json record = Json::parse(std::ifstream(out_ + "/run.json"), nullptr, false);
+    const bool is_first =
+        record.contains("from_version_1") || (record.contains("format") && record["format"] == 1);
+    return is_first
+               ? "similarity,base-rate,display,lapses,confidence,sharpening,persistence,two-speeds"
+               : "";
+  }
+
   void compare(const Communicator& ranks) {
     std::vector<Candidate> candidates;
     ChosenData chosen;
     if (models_.learner != "ideal") models_.response_noise = "free";
+    ModelFlags models = models_;
+    if (models.learner == "extended" && models.extensions.empty())
+      models.extensions = ranks.from_leader([&] { return extensions_of_resumed_run(); });
     ranks.on_each([&] {
       chosen = data_.load();
-      candidates = models_.candidates(chosen.features);
+      candidates = models.candidates(chosen.features);
     });
     complete_settings();
     settings_.space = space_method(chosen, candidates);

@@ -34,27 +34,41 @@ Names row_names(const std::string& text) {
   return split_names(listed(names));
 }
 
-wudsy::Extensions extensions_in(const ModelFlags& flags) {
+struct Parts {
+  wudsy::Extensions group = wudsy::chosen_extensions;
+  wudsy::PersonParts person;
+};
+
+// With an order for each person, `holding` takes many times as long as all the rest.
+Parts parts_in(const ModelFlags& flags, bool own_table) {
   if (flags.learner == "ideal" && !flags.extensions.empty())
-    throw Error("--extensions needs --learner extended");
-  wudsy::Extensions extensions;
+    throw Error("--extensions needs --learner extended or individual");
+  if (flags.learner == "ideal") return {{}, {}};
+  Parts parts{.person = {.care = true, .habits = true, .holding = !own_table}};
+  if (flags.extensions.empty()) return parts;
   Names names = split_names(lower_case(flags.extensions));
   Names known;
-  for (const auto& [name, member] : wudsy::extension_names) {
-    extensions.*member =
-        std::erase(names, name) > 0 || (flags.learner == "extended" && flags.extensions.empty());
-    known.emplace_back(name);
-  }
+  const auto choose = [&](auto& chosen, const auto& all) {
+    for (const auto& [name, member] : all) {
+      chosen.*member = std::erase(names, name) > 0;
+      known.emplace_back(name);
+    }
+  };
+  choose(parts.group, wudsy::extension_names);
+  if (flags.learner == "individual") choose(parts.person, wudsy::person_part_names);
   if (!names.empty())
     throw Error("unknown extension '", names.front(), "'; the extensions are ", listed(known));
-  return extensions;
+  return parts;
 }
 
 }  // namespace
 
 std::vector<Candidate> ModelFlags::candidates(const std::vector<wudsy::Feature>& features) const {
   if (temperature.value_or(1) <= 0) throw Error("--temperature must be above 0");
-  wudsy::LearnerOptions options{response_noise == "free", temperature, false, extensions_in(*this),
+  if (likelihood == "sets" && learner != "ideal")
+    throw Error("--likelihood sets applies to --learner ideal only");
+  const Parts parts = parts_in(*this, !features.empty());
+  wudsy::LearnerOptions options{response_noise == "free", temperature, false, parts.group,
                                 prior == "pcfg"};
   std::vector<Candidate> all;
   std::map<std::string, wudsy::FeatureLanguage> own;  // rows that share a space share its table
@@ -71,6 +85,8 @@ std::vector<Candidate> ModelFlags::candidates(const std::vector<wudsy::Feature>&
       all.push_back(context_candidate(features));
     } else {
       all.push_back(of_language(options.uniform_prior ? "full-boolean" : name));
+      if (likelihood == "sets") all.back() = scored_by_sets(all.back(), options);
+      if (learner == "individual") all.back() = of_individuals(all.back(), parts.person);
     }
     all.back().name = name;
   }

@@ -17,6 +17,7 @@ struct ModelFlags {
   std::string response_noise = "tied";
   std::string prior = "dirichlet";
   std::optional<double> temperature;
+  std::string likelihood = "objects";
   std::string learner = "ideal";
   std::string extensions;
 

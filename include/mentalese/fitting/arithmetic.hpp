@@ -4,6 +4,8 @@
 // Outside a function's domain the result is NaN, as for doubles, and a fit steps back from it.
 
 #include <cmath>
+#include <cstddef>
+#include <vector>
 
 #include <mentalese/fitting/term.hpp>
 
@@ -19,6 +21,10 @@ struct Partials {
 /// Applies a function of two numbers to two terms. When evaluated, it throws unless they have
 /// equally many numbers or one has a single number; so do all the functions below.
 Term elementwise(const Term& a, const Term& b, Partials (*function)(double, double));
+
+/// The numbers of `term` at some positions, which may repeat. When evaluated, it throws if one is
+/// past the end.
+Term pick(const Term& term, std::vector<std::size_t> positions);
 
 /// The sum.
 inline Term operator+(const Term& a, const Term& b) {

@@ -14,7 +14,8 @@ namespace mentalese {
 using SharedSpace = std::shared_ptr<const CollapsedSpace>;
 
 /// One term for each rule: a parameter with a Gamma(2, 1) prior, named as `describe` prints the
-/// rule. The only rule of a nonterminal has nothing to fit, and gets the constant 1.
+/// rule. The only rule of a nonterminal has nothing to fit, and gets the constant 1; one that the
+/// table switches off gets 0.
 std::vector<Term> rule_parameters(const RuleTable& table);
 
 /// The Dirichlet-multinomial log prior of each of `space.counts`, given a term for each rule's D.

@@ -5,16 +5,31 @@
 // probability (its D + its earlier uses) / (the urn's sum of D + earlier draws from that urn).
 // With no twin, it is a PCFG.
 
+#include <algorithm>
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <utility>
 #include <vector>
 
-#include <mentalese/grammar/rule_table.hpp>
+#include <mentalese/grammar/pcfg.hpp>
 #include <mentalese/support/check.hpp>
 
 namespace mentalese::detail {
+
+// Gives no balls to the rules that a table switches off.
+inline std::vector<double> without_unused_rules(const RuleTable& table,
+                                                std::vector<double> concentrations) {
+  check_same_size("rules", table.rules.size(), "weights", concentrations.size());
+  if (std::ranges::count(table.rules, 0, &RuleInfo::weight) == 0) return concentrations;
+  const Pcfg pcfg(table);
+  for (RuleId id = 0; id < table.rule_count(); ++id) {
+    // An urn may not be empty. One with no rule left is never reached.
+    const bool is_reached = pcfg.can_expand(table.rules[id].nonterminal, Scope::occupancies - 1);
+    if (is_reached && pcfg.probability(id) == 0) concentrations[id] = 0;
+  }
+  return concentrations;
+}
 
 // Balls are counted in piles: one for each rule, and then one for each nonterminal's whole urn.
 class PolyaUrn {

@@ -121,14 +121,7 @@ class DirichletPrior final {
 
   static std::vector<double> checked(const RuleTable& table, std::vector<double> concentrations) {
     check_rule_values(table, concentrations, "Dirichlet parameter");
-    if (std::ranges::count(table.rules, 0, &RuleInfo::weight) == 0) return concentrations;
-    const Pcfg pcfg(table);
-    for (RuleId id = 0; id < table.rule_count(); ++id) {
-      // An urn may not be empty. One with no rule left is never reached.
-      const bool is_reached = pcfg.can_expand(table.rules[id].nonterminal, Scope::occupancies - 1);
-      if (is_reached && pcfg.probability(id) == 0) concentrations[id] = 0;
-    }
-    return concentrations;
+    return detail::without_unused_rules(table, std::move(concentrations));
   }
 
   void clear(Uses& uses) const {

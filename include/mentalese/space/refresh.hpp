@@ -22,7 +22,8 @@ inline std::optional<Expression> draw_from_dirichlet(const RuleTable& table,
                                                      std::vector<double> concentrations,
                                                      Random& random,
                                                      std::size_t size_cap = default_size_cap) {
-  const detail::PolyaUrn urn(table, std::move(concentrations), 0);
+  const detail::PolyaUrn urn(table, detail::without_unused_rules(table, std::move(concentrations)),
+                             0);
   std::vector<std::size_t> uses(table.rules.size());
   ExpressionBuilder builder(table);
   for (std::size_t size = 0; !builder.complete(); ++size) {
@@ -33,7 +34,7 @@ inline std::optional<Expression> draw_from_dirichlet(const RuleTable& table,
       if (table.rules[id].nonterminal != builder.next_nonterminal()) continue;
       const double balls = urn.balls(id, uses[id]);
       total += balls;
-      if (random.flip(balls / total)) chosen = id;
+      if (random.flip(balls > 0 ? balls / total : 0)) chosen = id;
     }
     ++uses[chosen];
     Node node{};

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include <mentalese/evaluate/bit_sliced.hpp>
+#include <mentalese/learner/person_learner.hpp>
 #include <mentalese/study/answer_models.hpp>
 #include <mentalese/study/answered_list.hpp>
 #include <mentalese/study/comparison_settings.hpp>
@@ -51,6 +52,13 @@ struct Candidate {
   std::string revision{};
   /// What the comparison's `space_from` should be if that is not given. The strictest one counts.
   SpaceFrom space_from = SpaceFrom::pooled;
+  /// Gives P(yes) for each of the lists' `PersonTrials`, and may use a person's earlier answers. If
+  /// this is given, it is what is fitted and scored, and the lists need their `people`. A trial's
+  /// own P(yes) is then that of `model` with the same parameters, or without one, the people's
+  /// mean.
+  std::function<Term(const ModelContext&)> person_model{};
+  /// For each set of each person of each list, the hypothesis that the fitted model says they held.
+  std::function<std::vector<HeldHypothesis>(const ModelContext&, const Values&)> held{};
 };
 
 /// An ideal learner whose hypotheses are the expressions of `G`, for lists that `add_set` has

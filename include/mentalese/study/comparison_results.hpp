@@ -35,6 +35,22 @@ struct HypothesisCurve {
   std::vector<double> posterior{};
 };
 
+/// The rule that someone most probably held during a set.
+struct HeldRule {
+  std::string expression;
+  double probability = 0;
+};
+
+/// What a candidate's `person_model` gave.
+struct PersonPredictions {
+  /// P(yes) for each trial of each person of each scored list in turn.
+  std::vector<double> held_out{};
+  /// For each of their sets, if the candidate can say.
+  std::vector<HeldRule> rules{};
+  /// Of the answers that were fitted; under folds, in the first.
+  double train_log_likelihood = 0;
+};
+
 /// One candidate, fitted with one seed.
 struct CandidateFit {
   /// Under folds, those of the first.
@@ -56,6 +72,8 @@ struct CandidateFit {
   std::vector<std::vector<HypothesisCurve>> top_hypotheses{};
   /// If its space was enumerated within a bound, the concepts whose labels no hypothesis gives.
   std::vector<std::string> left_out{};
+  /// Empty unless it has a `person_model`.
+  PersonPredictions people{};
 
   /// The most probable value of each parameter, at which to evaluate the model.
   [[nodiscard]] Values values() const {

@@ -11,7 +11,7 @@
 
 #include <mentalese/expression/parse.hpp>
 #include <mentalese/study/candidate.hpp>
-#include <mentalese/wudsy/learner_model.hpp>
+#include <mentalese/wudsy/individual_model.hpp>
 #include <mentalese/wudsy/targets.hpp>
 
 namespace mentalese::wudsy {
@@ -81,6 +81,33 @@ inline Candidate language_candidate(const Language& language, const LearnerOptio
   candidate.revision = options.free_response_noise ? "free" : "tied";
   for (const auto& [name, member] : extension_names) {
     if (options.extensions.*member) candidate.revision += join_text(' ', name);
+  }
+  return candidate;
+}
+
+/// A `language_candidate` of an ideal learner, scored by `whole_set_answers`. `options` are those
+/// that it was made with. Throws if they have an extension.
+inline Candidate scored_by_sets(Candidate candidate, const LearnerOptions& options) {
+  if (options.extensions != Extensions{})
+    throw Error("whole sets are scored for the ideal learner only");
+  candidate.person_model = [free = options.free_response_noise](const ModelContext& context) {
+    const NoiseTerms noise = noise_parameters(free ? "response_" : "");
+    return whole_set_answers(context, noise.alpha, noise.gamma);
+  };
+  candidate.revision += " sets";
+  return candidate;
+}
+
+/// The `individual_model` whose group is a `language_candidate`'s model.
+inline Candidate of_individuals(Candidate candidate, const PersonParts& parts) {
+  candidate.person_model = [group = std::exchange(candidate.model, {}),
+                            parts](const ModelContext& context) {
+    return individual_model(context, detail::lists_behind(context.lists), group(context), parts);
+  };
+  candidate.held = held_hypotheses;
+  candidate.space_from = SpaceFrom::past;
+  for (const auto& [name, member] : person_part_names) {
+    if (parts.*member) candidate.revision += join_text(' ', name);
   }
   return candidate;
 }

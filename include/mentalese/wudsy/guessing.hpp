@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstddef>
+#include <numeric>
 #include <span>
 #include <vector>
 
@@ -29,6 +30,32 @@ inline Term running_mean(const Term& term, const Term& retention, std::span<cons
   const Term ones = per_trial(lists, [](const Place& /*place*/) { return 1; });
   return (running_sum(term, retention, labels) + 0.5) /
          (running_sum(ones, retention, labels) + 1.0);
+}
+
+/// For each trial, the mean of `term` over the other objects of its set, or 0 if it is alone. When
+/// evaluated, it throws unless `term` has a number for each trial.
+inline Term mean_of_the_rest(const Term& term, std::span<const List> lists) {
+  std::vector<std::size_t> sizes;
+  for (const List& list : lists) {
+    for (const std::vector<Trial>& set : list.sets) sizes.push_back(set.size());
+  }
+  // This is symmetric, so it also pulls slopes back.
+  const auto average = [sizes](std::span<const double> values) {
+    check_same_size("numbers", values.size(), "trials", std::reduce(sizes.begin(), sizes.end()));
+    Numbers means;
+    for (const std::size_t size : sizes) {
+      const auto set = values.subspan(means.size(), size);
+      const double sum = std::reduce(set.begin(), set.end());
+      for (const double own : set)
+        means.push_back(size > 1 ? (sum - own) / static_cast<double>(size - 1) : 0);
+    }
+    return means;
+  };
+  return {{term}, [average](const auto& inputs) {
+            return Computed{average(inputs[0]), [&average](const Numbers& slopes) {
+                              return std::vector<Numbers>{average(slopes)};
+                            }};
+          }};
 }
 
 /// The log odds of a true label among earlier objects, weighted by similarity and recency.

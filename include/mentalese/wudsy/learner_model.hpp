@@ -35,12 +35,16 @@ struct Extensions {
   bool persistence = false;
   /// Fast and slow learners are mixed, each with its own label noise and memory.
   bool two_speeds = false;
+  /// All answers, and not only guesses, lean toward the labels of similar objects, and with time.
+  bool leaning = false;
+  /// People say yes less when the rest of the set seems to belong.
+  bool contrast = false;
 
   friend bool operator==(const Extensions&, const Extensions&) = default;
 };
 
 /// The name of each of the `Extensions`.
-inline constexpr std::array<std::pair<std::string_view, bool Extensions::*>, 8> extension_names{
+inline constexpr std::array<std::pair<std::string_view, bool Extensions::*>, 10> extension_names{
     {{"similarity", &Extensions::similarity},
      {"base-rate", &Extensions::base_rate},
      {"display", &Extensions::display},
@@ -48,7 +52,17 @@ inline constexpr std::array<std::pair<std::string_view, bool Extensions::*>, 8> 
      {"confidence", &Extensions::confidence},
      {"sharpening", &Extensions::sharpening},
      {"persistence", &Extensions::persistence},
-     {"two-speeds", &Extensions::two_speeds}}};
+     {"two-speeds", &Extensions::two_speeds},
+     {"leaning", &Extensions::leaning},
+     {"contrast", &Extensions::contrast}}};
+
+/// Those that earn their place in cross-validation on the paper's training lists.
+inline constexpr Extensions chosen_extensions{.similarity = true,
+                                              .display = true,
+                                              .confidence = true,
+                                              .two_speeds = true,
+                                              .leaning = true,
+                                              .contrast = true};
 
 /// Which model of a learner to build.
 struct LearnerOptions {
@@ -77,6 +91,11 @@ inline Term coefficient(const char* name, double start = 0) {
   return Parameter{name, start, -20, 20};
 }
 
+inline Term log_time(std::span<const List> lists) {
+  return per_trial(lists,
+                   [](const Place& place) { return std::log1p(static_cast<double>(place.set)); });
+}
+
 inline Term extended_belief(const IdealLearner& learner, const Term& mass, const Extensions& with) {
   const NoiseTerms noise = noise_parameters();
   Term belief = learner.belief(mass, noise);
@@ -97,11 +116,7 @@ inline Term extended_belief(const IdealLearner& learner, const Term& mass, const
 
 inline Term attention(const Term& belief, std::span<const List> lists, const Extensions& with) {
   Term log_odds = logit(probability_parameter("response_alpha", 0.75));
-  if (with.lapses) {
-    const Term time = per_trial(
-        lists, [](const Place& place) { return std::log1p(static_cast<double>(place.set)); });
-    log_odds = log_odds + coefficient("lapse_trend") * time;
-  }
+  if (with.lapses) log_odds = log_odds + coefficient("lapse_trend") * log_time(lists);
   if (with.confidence) {
     const Term right = mixture(true_labels(lists), belief, 1.0 - belief);
     const Term lately =
@@ -111,10 +126,9 @@ inline Term attention(const Term& belief, std::span<const List> lists, const Ext
   return logistic(log_odds);
 }
 
-inline Term guess(std::span<const List> lists, const Extensions& with) {
+inline Term guess(std::span<const List> lists, const Term& similarity, const Extensions& with) {
   Term log_odds = logit(probability_parameter("response_gamma"));
-  if (with.similarity)
-    log_odds = log_odds + coefficient("similarity", 0.3) * similarity_log_odds(lists);
+  if (with.similarity) log_odds = log_odds + coefficient("similarity", 0.3) * similarity;
   if (with.base_rate) {
     const Term rate =
         running_mean(true_labels(lists), probability_parameter("base_rate_retention", 0.7), lists);
@@ -132,7 +146,17 @@ inline Term answers(const SharedSpace& space, std::span<const Lesson> lessons,
     return ideal_answers(space, lessons, options.prior(), threads);
   const Term belief =
       extended_belief(IdealLearner(*space, lessons, threads), learner_prior(space, options), with);
-  return mixture(attention(belief, lists, with), belief, guess(lists, with));
+  const Term similarity = with.similarity || with.leaning ? similarity_log_odds(lists) : 0.0;
+  Term p_yes = mixture(attention(belief, lists, with), belief, guess(lists, similarity, with));
+  if (!with.leaning && !with.contrast) return p_yes;
+  Term log_odds = logit(p_yes);
+  if (with.leaning) {
+    log_odds = log_odds + coefficient("leaning_similarity", 0.3) * similarity +
+               coefficient("leaning_bias") + coefficient("leaning_trend") * log_time(lists);
+  }
+  if (with.contrast)
+    log_odds = log_odds + coefficient("contrast") * mean_of_the_rest(belief, lists);
+  return logistic(log_odds);
 }
 
 }  // namespace detail

@@ -36,4 +36,22 @@ MENTALESE_INLINE Term elementwise(const Term& a, const Term& b,
   return {{a, b}, operation};
 }
 
+MENTALESE_INLINE Term pick(const Term& term, std::vector<std::size_t> positions) {
+  return {{term}, [positions = std::move(positions)](const auto& inputs) {
+            const std::size_t size = inputs[0].size();
+            Numbers values(positions.size());
+            for (std::size_t i = 0; i < values.size(); ++i) {
+              if (positions[i] >= size)
+                throw Error("a term of ", size, " numbers has none at ", positions[i]);
+              values[i] = inputs[0][positions[i]];
+            }
+            return Computed{std::move(values), [&positions, size](const Numbers& slopes) {
+                              std::vector<Numbers> pulled{Numbers(size)};
+                              for (std::size_t i = 0; i < slopes.size(); ++i)
+                                pulled[0][positions[i]] += slopes[i];
+                              return pulled;
+                            }};
+          }};
+}
+
 }  // namespace mentalese

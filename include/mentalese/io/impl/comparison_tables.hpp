@@ -20,6 +20,7 @@ namespace mentalese::io::detail {
 
 using mentalese::detail::ComparisonJob;
 using mentalese::detail::ComparisonPlan;
+using mentalese::detail::for_each_run;
 using mentalese::detail::trials_in;
 
 inline void write_prediction_rows(std::ostream& out, const ComparisonPlan& plan,
@@ -63,11 +64,41 @@ inline void write_answers(std::ostream& out, const std::string& model, const Ans
 inline void write_trial_rows(std::ostream& out, const ComparisonPlan& plan,
                              const ComparisonResults& results) {
   for (const RankedCandidate& row : results.ranking) {
-    const double* p_yes = row.fit.held_out.data();
-    for (const AnsweredList& list : plan.scored()) {
-      write_answers(out, row.name, list, p_yes);
-      p_yes += list.labels.size();
-    }
+    for_each_run(plan.scored(), row.fit, [&](const auto& list, const auto& person, auto p_yes) {
+      const auto& [participant, answers] = person;
+      for (std::size_t set = 0, i = 0; set < list.labels.sets(); ++set) {
+        for (std::size_t object = 1; i < list.labels.start(set + 1); ++object, ++i) {
+          if (!answers[i]) continue;
+          write_csv_row(out, {row.name, participant, list.concept_name, list.name, set + 1, object,
+                              *answers[i], *answers[i] ? p_yes[i] : 1 - p_yes[i]});
+        }
+      }
+    });
+  }
+}
+
+inline bool has_held_rules(const ComparisonPlan& plan) {
+  return std::ranges::any_of(plan.jobs, [](const auto& job) {
+    return job.candidate->person_model && job.candidate->held;
+  });
+}
+
+// For the sets that someone answered.
+inline void write_rule_rows(std::ostream& out, const ComparisonPlan& plan,
+                            const ComparisonResults& results) {
+  for (const RankedCandidate& row : results.ranking) {
+    if (row.fit.people.rules.empty()) continue;
+    auto rule = row.fit.people.rules.begin();
+    for_each_run(plan.scored(), row.fit, [&](const auto& list, const auto& person, auto /*p_yes*/) {
+      for (std::size_t set = 0; set < list.labels.sets(); ++set, ++rule) {
+        const auto* answers = person.answers.data();
+        if (std::none_of(answers + list.labels.start(set), answers + list.labels.start(set + 1),
+                         [](auto answer) { return answer.has_value(); }))
+          continue;
+        write_csv_row(out, {row.name, person.participant, list.concept_name, list.name, set + 1,
+                            rule->expression, rule->probability});
+      }
+    });
   }
 }
 
@@ -151,11 +182,13 @@ struct ResultTable {
   bool (*applies)(const ComparisonPlan&) = [](const ComparisonPlan& /*plan*/) { return true; };
 };
 
-inline constexpr std::array<ResultTable, 8> result_tables{{
+inline constexpr std::array<ResultTable, 9> result_tables{{
     {"predictions.csv", "language,concept,list,set,object,p_yes,yes,no,label,held_out", "",
      write_prediction_rows},
     {"trials.csv", "language,participant,concept,list,set,object,response,p_response", "",
      write_trial_rows, has_people},
+    {"rules.csv", "language,participant,concept,list,set,expression,probability", "",
+     write_rule_rows, has_held_rules},
     {"hypotheses.csv", "language,concept,list,expression,sets,posterior", "",
      write_hypothesis_rows},
     {"parameters.csv", "language,parameter,map,median,lower,upper,r_hat,effective_size,format",

@@ -48,6 +48,16 @@ inline std::string fit_text(const CandidateFit& fit, const std::string& run) {
   if (!fit.left_out.empty()) body["left_out"] = fit.left_out;
   if (!fit.train.empty()) body["train"] = fit.train;
   body["scored"] = fit.held_out;
+  if (!fit.people.held_out.empty()) {
+    Json& people = body["people"] = {{"scored", fit.people.held_out},
+                                     {"train_ll", fit.people.train_log_likelihood},
+                                     {"rules", Json::array()},
+                                     {"rule_probabilities", Json::array()}};
+    for (const HeldRule& rule : fit.people.rules) {
+      people["rules"].push_back(rule.expression);
+      people["rule_probabilities"].push_back(rule.probability);
+    }
+  }
   for (const std::vector<HypothesisCurve>& curves : fit.top_hypotheses) {
     Json& list = body["leaders"].emplace_back(Json::object());
     for (const HypothesisCurve& curve : curves) list[curve.expression] = curve.posterior;
@@ -111,6 +121,21 @@ inline std::vector<std::vector<HypothesisCurve>> stored_curves(
   return curves;
 }
 
+inline PersonPredictions stored_people(const Json& people, std::span<const AnsweredList> lists,
+                                       bool has_rules) {
+  using mentalese::detail::sum_over_runs;
+  PersonPredictions result{
+      stored_probabilities(people, "scored", sum_over_runs(lists, &Labels::size)),
+      {},
+      stored<double>(people, "train_ll")};
+  const std::size_t sets = has_rules ? sum_over_runs(lists, &Labels::sets) : 0;
+  const Numbers probabilities = stored_probabilities(people, "rule_probabilities", sets);
+  const auto rules = stored<std::vector<std::string>>(people, "rules");
+  check_same_size("rules", rules.size(), "sets", sets);
+  for (std::size_t i = 0; i < sets; ++i) result.rules.push_back({rules[i], probabilities[i]});
+  return result;
+}
+
 // None if another run left it. Throws unless it could be the result of this job.
 inline std::optional<CandidateFit> read_fit(const std::filesystem::path& path,
                                             const std::string& run, const ComparisonPlan& plan,
@@ -132,6 +157,9 @@ inline std::optional<CandidateFit> read_fit(const std::filesystem::path& path,
     if (plan.settings.folds == 0)
       fit->train = stored_probabilities(body, "train", trials_in(plan.train()));
     fit->held_out = stored_probabilities(body, "scored", trials_in(plan.scored()));
+    if (job.candidate->person_model)
+      fit->people =
+          stored_people(stored(body, "people"), plan.scored(), job.candidate->held != nullptr);
     if (body.contains("leaders")) fit->top_hypotheses = stored_curves(body, plan.test());
     return fit;
   });

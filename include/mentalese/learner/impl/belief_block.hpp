@@ -127,8 +127,8 @@ class BeliefBlock {
   }
 
   // `values`, with `otherwise` in the lanes that a pattern has not reached.
-  [[gnu::always_inline]] Lanes if_arrived(std::size_t pattern, const Lanes& values,
-                                          double otherwise) const {
+  [[nodiscard, gnu::always_inline]] Lanes if_arrived(std::size_t pattern, const Lanes& values,
+                                                     double otherwise) const {
     if (pattern < in_all_lanes_) return values;
     return (seen_ >= patterns_->arrivals[pattern]).select(values, otherwise);
   }

@@ -105,12 +105,15 @@ inline Term urn_prior(const CollapsedSpace& space, std::vector<Term> weights, do
 }  // namespace detail
 
 MENTALESE_INLINE std::vector<Term> rule_parameters(const RuleTable& table) {
+  const Numbers used = detail::without_unused_rules(table, Numbers(table.rules.size(), 1));
   std::vector<Term> terms;
   for (std::size_t id = 0; id < table.rules.size(); ++id) {
-    const auto rivals = std::count_if(
-        table.rules.begin(), table.rules.end(),
-        [&](const RuleInfo& rule) { return rule.nonterminal == table.rules[id].nonterminal; });
-    terms.push_back(rivals > 1 ? Term(gamma_parameter(describe(table, id), 2, 1)) : Term(1.0));
+    const auto rivals =
+        std::count_if(table.rules.begin(), table.rules.end(), [&](const RuleInfo& rule) {
+          return rule.nonterminal == table.rules[id].nonterminal && rule.weight > 0;
+        });
+    terms.push_back(rivals > 1 && used[id] > 0 ? Term(gamma_parameter(describe(table, id), 2, 1))
+                                               : Term(used[id]));
   }
   return terms;
 }

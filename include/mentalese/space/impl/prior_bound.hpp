@@ -15,7 +15,9 @@ namespace mentalese::detail {
 inline RuleTally uniform_urns(const RuleTable& table, const PriorBound& bound) {
   refuse_constants(table);
   check_size_cap(bound.size_cap);
-  return RuleTally(PolyaUrn(table, std::vector<double>(table.rules.size(), 1), bound.size_cap + 1));
+  return RuleTally(PolyaUrn(table,
+                            without_unused_rules(table, std::vector<double>(table.rules.size(), 1)),
+                            bound.size_cap + 1));
 }
 
 // Rounding must not decide whether an expression exactly on the bound is in.

@@ -35,9 +35,13 @@ void transfer(Value& value, const Copy& copy) {
     each(value.name, value.map, value.posterior);
   } else if constexpr (std::is_same_v<Value, HypothesisCurve>) {
     each(value.expression, value.posterior);
+  } else if constexpr (std::is_same_v<Value, HeldRule>) {
+    each(value.expression, value.probability);
+  } else if constexpr (std::is_same_v<Value, PersonPredictions>) {
+    each(value.held_out, value.rules, value.train_log_likelihood);
   } else if constexpr (std::is_same_v<Value, CandidateFit>) {
-    auto& [a, b, c, d, e, f, g, h, i, j] = value;  // so that a new member cannot be forgotten
-    each(a, b, c, d, e, f, g, h, i, j);
+    auto& [a, b, c, d, e, f, g, h, i, j, k] = value;  // so that a new member cannot be forgotten
+    each(a, b, c, d, e, f, g, h, i, j, k);
   } else {
     std::size_t size = value.size();
     each(size);

@@ -2,9 +2,11 @@
 
 // What a comparison has been asked to do, and where it keeps its work.
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <optional>
 #include <span>
@@ -51,6 +53,31 @@ inline std::size_t trials_in(std::span<const AnsweredList> lists) {
   std::size_t trials = 0;
   for (const AnsweredList& list : lists) trials += list.labels.size();
   return trials;
+}
+
+// The sum over each person's run of `count(labels)`.
+template <class Count>
+std::size_t sum_over_runs(std::span<const AnsweredList> lists, const Count& count) {
+  std::size_t sum = 0;
+  for (const AnsweredList& list : lists)
+    sum += list.people.size() * std::invoke(count, list.labels);
+  return sum;
+}
+
+// Calls `visit(list, person, p_yes)` for each scored run, with the P(yes) of its trials.
+template <class Visit>
+void for_each_run(std::span<const AnsweredList> lists, const CandidateFit& fit,
+                  const Visit& visit) {
+  std::span<const double> shared = fit.held_out;
+  std::span<const double> own = fit.people.held_out;
+  for (const AnsweredList& list : lists) {
+    const std::size_t trials = list.labels.size();
+    for (const PersonAnswers& person : list.people) {
+      visit(list, person, (own.empty() ? shared : own).first(trials));
+      own = own.subspan(std::min(own.size(), trials));
+    }
+    shared = shared.subspan(trials);
+  }
 }
 
 struct CountSetting {

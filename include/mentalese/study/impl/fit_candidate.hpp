@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <span>
 #include <string>
@@ -15,18 +16,11 @@
 #include <mentalese/learner/leaders.hpp>
 #include <mentalese/space/refresh.hpp>
 #include <mentalese/study/fit.hpp>
-#include <mentalese/study/impl/job_spaces.hpp>
+#include <mentalese/study/impl/list_model.hpp>
 #include <mentalese/study/sample_parameters.hpp>
 #include <mentalese/support/prebuilt.hpp>
 
 namespace mentalese::detail {
-
-inline Term candidate_model(const Candidate& candidate, std::span<const AnsweredList> lists,
-                            const SpacedLessons& spaced, std::size_t threads) {
-  const auto& [space, lessons] = spaced;
-  return candidate.model ? candidate.model({lists, lessons, space, candidate.prior, threads})
-                         : ideal_answers(space, lessons, candidate.prior, threads);
-}
 
 // The lists that one of the folds is fitted to; without folds, all the training lists.
 inline std::vector<AnsweredList> fitted_in(const ComparisonPlan& plan, std::size_t fold) {
@@ -49,7 +43,9 @@ MENTALESE_INLINE std::vector<Parameter> parameters_of(const ComparisonPlan& plan
         collapse(std::vector{Generator(*candidate.table)(random, plan.settings.max_size)},
                  classifiers_of(lessons_in(lists, candidate)), 1));
   }
-  return candidate_model(candidate, lists, {space, lessons_in(lists, candidate)}, 1).parameters();
+  return ListModel(candidate, lists, {space, lessons_in(lists, candidate)}, 1)
+      .scored()
+      .parameters();
 }
 
 class CandidateFitter {
@@ -71,16 +67,16 @@ class CandidateFitter {
   [[nodiscard]] bool has_grammar() const { return candidate_.table != nullptr; }
 
   CandidateFit hold_out() {
-    Term model = model_of(plan_.train());
-    Fit best = fit_to(model, plan_.train());
+    ListModel model = model_of(plan_.train());
+    Fit best = fit_to(model);
     for (std::size_t round = 0; round < settings_.refresh && has_grammar(); ++round) {
       refresh(best.values, round);
       model = model_of(plan_.train());
-      best = fit_to(model, plan_.train(), best.values);
+      best = fit_to(model, best.values);
     }
     CandidateFit result = summary_of(model, best);
-    result.train = predict(model, best.values, plan_.train());
-    result.held_out = predict(model_of(plan_.test()), best.values, plan_.test());
+    result.train = model.predict(best.values).p_yes;
+    model_of(plan_.test()).predict(best.values).append_to(result);
     if (is_first_seed_ && settings_.samples > 0) add_posteriors(model, best.values, result);
     if (is_first_seed_ && has_grammar()) add_top_hypotheses(best.values, result);
     return result;
@@ -89,21 +85,18 @@ class CandidateFitter {
   // Each answer is predicted by a fit to those of the other folds.
   [[nodiscard]] CandidateFit cross_validate() const {
     const std::span<const AnsweredList> lists = plan_.train();
-    std::vector<Numbers> by_list(lists.size());
+    std::multimap<std::size_t, Predictions> by_list;
     CandidateFit result;
     for (std::size_t fold = 0; fold < settings_.folds; ++fold) {
       const std::vector<AnsweredList> others = fitted_in(plan_, fold);
-      const Term model = model_of(others);
-      const Fit best = fit_to(model, others);
+      const ListModel model = model_of(others);
+      const Fit best = fit_to(model);
       if (fold == 0) result = summary_of(model, best);
       result.converged = result.converged && best.converged;
-      for (const auto& [source, list] : plan_.folds->held_out(lists, fold)) {
-        const Numbers more = predict(model_of({&list, 1}), best.values, {&list, 1});
-        by_list[source].insert(by_list[source].end(), more.begin(), more.end());
-      }
+      for (const auto& [source, list] : plan_.folds->held_out(lists, fold))
+        by_list.emplace(source, model_of({&list, 1}).predict(best.values));
     }
-    for (const Numbers& some : by_list)
-      result.held_out.insert(result.held_out.end(), some.begin(), some.end());
+    for (const auto& [source, some] : by_list) some.append_to(result);
     return result;
   }
 
@@ -132,44 +125,33 @@ class CandidateFitter {
             value_or(values, "beta_neg", usual.beta_neg)};
   }
 
-  [[nodiscard]] Term model_of(std::span<const AnsweredList> lists) const {
-    return candidate_model(candidate_, lists, spaces_.of(lists), threads_);
+  [[nodiscard]] ListModel model_of(std::span<const AnsweredList> lists) const {
+    return {candidate_, lists, spaces_.of(lists), threads_};
   }
 
-  [[nodiscard]] Fit fit_to(const Term& model, std::span<const AnsweredList> lists,
-                           const Values& start = {}) const {
-    return fit_likelihood(response_log_likelihood(model, responses_of(observations_in(lists))),
-                          start, {.max_evaluations = settings_.max_evaluations},
+  [[nodiscard]] Fit fit_to(const ListModel& model, const Values& start = {}) const {
+    return fit_likelihood(response_log_likelihood(model.scored(), model.responses()), start,
+                          {.max_evaluations = settings_.max_evaluations},
                           {settings_.starts, seed_});
   }
 
-  // A model may give one number for all the trials.
-  static Numbers predict(const Term& model, const Values& values,
-                         std::span<const AnsweredList> lists) {
-    Numbers p_yes = model(values);
-    const std::size_t trials = trials_in(lists);
-    if (p_yes.size() == 1) p_yes = Numbers(trials, p_yes.front());
-    check_same_size("predictions", p_yes.size(), "trials", trials);
-    return p_yes;
-  }
-
-  [[nodiscard]] CandidateFit summary_of(const Term& model, const Fit& best) const {
+  [[nodiscard]] CandidateFit summary_of(const ListModel& model, const Fit& best) const {
     CandidateFit result{{}, best.converged, best.evaluations, spaces_.size()};
-    for (const Parameter& parameter : model.parameters())
+    for (const Parameter& parameter : model.scored().parameters())
       result.parameters.push_back({parameter.name, best.values.at(parameter.name)});
+    if (candidate_.person_model) result.people.train_log_likelihood = best.log_likelihood;
     result.left_out = spaces_.concepts_left_out();
     if (has_grammar() && !candidate_.prior.uniform && settings_.space != SpaceMethod::shortest)
       result.prior_sums = tempered_prior_sums(*candidate_.table, temperature_in(best.values));
     return result;
   }
 
-  void add_posteriors(const Term& model, const Values& start, CandidateFit& result) const {
+  void add_posteriors(const ListModel& model, const Values& start, CandidateFit& result) const {
     if (result.parameters.empty()) return;
     const SamplingSettings sampling{.draws = settings_.samples,
                                     .warm_up = std::min<std::size_t>(settings_.samples, 100),
                                     .seed = seed_};
-    const auto marginals =
-        sample_parameters(model, responses_of(observations_in(plan_.train())), start, sampling);
+    const auto marginals = sample_parameters(model.scored(), model.responses(), start, sampling);
     for (ParameterEstimate& parameter : result.parameters) {
       const Marginal& m = marginals.at(parameter.name);
       parameter.posterior = {m.median,

@@ -121,7 +121,8 @@ inline void add_folds(ComparisonPlan& plan) {
 
 inline void check_candidate(const Candidate& candidate, bool enumerated) {
   if (candidate.name.empty()) throw Error("a candidate has no name");
-  if (candidate.table == nullptr ? !candidate.model : !candidate.classifier) {
+  if (candidate.table == nullptr ? !candidate.model && !candidate.person_model
+                                 : !candidate.classifier) {
     throw Error("the candidate '", candidate.name,
                 "' needs a grammar with its classifier, or a model");
   }
@@ -152,7 +153,7 @@ inline std::uint64_t fingerprint_of(const Candidate& candidate,
   std::uint64_t hash =
       mix(0, join_text(candidate.revision, candidate.prior.uniform ? 'U' : 'D',
                        candidate.prior.pcfg ? "P" : "", candidate.prior.temperature.value_or(0),
-                       candidate.model ? 'M' : 'I'));
+                       candidate.model ? 'M' : 'I', candidate.person_model ? "E" : ""));
   if (candidate.table == nullptr) return hash;
   for (std::size_t rule = 0; rule < candidate.table->rules.size(); ++rule) {
     hash = mix(hash, join_text(describe(*candidate.table, rule), ' ',
@@ -174,12 +175,22 @@ inline std::uint64_t fingerprint_of(const Candidate& candidate,
   return hash;
 }
 
+inline void check_has_people(std::span<const AnsweredList> lists, const Candidate& candidate) {
+  for (const AnsweredList& list : lists) {
+    if (!list.people.empty() || list.responses == std::vector<Responses>(list.labels.size()))
+      continue;
+    throw Error("this model of ", candidate.name, " needs a row for each answer, but concept '",
+                list.concept_name, "', list '", list.name, "' has only counts");
+  }
+}
+
 inline void add_jobs(ComparisonPlan& plan, const std::vector<Candidate>& candidates) {
   if (candidates.empty()) throw Error("there is no candidate to compare");
   std::set<std::string> names;
   std::map<std::string, const RuleTable*> spaces;
   for (const Candidate& candidate : candidates) {
     check_candidate(candidate, plan.enumerates());
+    if (candidate.person_model) check_has_people(plan.lists, candidate);
     if (!names.insert(lower_case(candidate.name)).second)
       throw Error("two candidates are named '", candidate.name, "'");
     for (std::size_t repeat = 0; repeat < plan.settings.repeats; ++repeat)

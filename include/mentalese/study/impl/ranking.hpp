@@ -65,30 +65,51 @@ inline std::vector<ConceptTrials> trials_by_concept(std::span<const AnsweredList
   return concepts;
 }
 
+// The log-likelihood of the runs that have each `key(list, person)`.
+template <class Key>
+std::map<std::string_view, double> run_scores(const CandidateFit& fit,
+                                              std::span<const AnsweredList> lists, const Key& key) {
+  std::map<std::string_view, double> scores;
+  for_each_run(lists, fit, [&](const auto& list, const auto& person, auto p_yes) {
+    double& score = scores[key(list, person)];
+    for (std::size_t i = 0; i < p_yes.size(); ++i) {
+      if (person.answers[i])
+        score += *person.answers[i] ? std::log(p_yes[i]) : std::log1p(-p_yes[i]);
+    }
+  });
+  return scores;
+}
+
 // With a group for each participant, in place of each concept.
 inline Assessment by_participant(const RankedCandidate& row, std::span<const AnsweredList> lists) {
-  std::map<std::string_view, double> scores;
-  const double* p_yes = row.fit.held_out.data();
-  for (const AnsweredList& list : lists) {
-    for (const auto& [participant, answers] : list.people) {
-      double& score = scores[participant];
-      for (std::size_t i = 0; i < answers.size(); ++i) {
-        if (answers[i]) score += *answers[i] ? std::log(p_yes[i]) : std::log1p(-p_yes[i]);
-      }
-    }
-    p_yes += list.labels.size();
-  }
   Assessment result{row.held_out.log_likelihood};
-  for (const auto& [participant, score] : scores) result.by_group.push_back(score);
+  const auto name = [](const auto& /*list*/, const auto& person) -> auto& {
+    return person.participant;
+  };
+  for (const auto& [participant, score] : run_scores(row.fit, lists, name))
+    result.by_group.push_back(score);
+  return result;
+}
+
+inline Assessment held_out_scores(const CandidateFit& fit, std::span<const AnsweredList> lists) {
+  Assessment result = assess(fit.held_out, observations_in(lists));
+  if (fit.people.held_out.empty()) return result;
+  const auto name = [](const auto& list, const auto& /*person*/) -> auto& {
+    return list.concept_name;
+  };
+  std::map<std::string_view, double> scores = run_scores(fit, lists, name);
+  const std::vector<std::size_t> numbers = concept_numbers(lists);
+  for (std::size_t i = 0; i < lists.size(); ++i)
+    result.by_group[numbers[i]] = scores[lists[i].concept_name];
+  result.log_likelihood = std::accumulate(result.by_group.begin(), result.by_group.end(), 0.0);
   return result;
 }
 
 inline std::vector<RankedCandidate> ranking_of(const ComparisonPlan& plan,
                                                const std::vector<CandidateFit>& fits) {
-  const std::vector<Observation> scored = observations_in(plan.scored());
   std::vector<RankedCandidate> rows;
   for (std::size_t i = 0; i < fits.size(); ++i) {
-    const Assessment held_out = assess(fits[i].held_out, scored);
+    const Assessment held_out = held_out_scores(fits[i], plan.scored());
     if (plan.jobs[i].repeat == 0) rows.push_back({plan.jobs[i].candidate->name, fits[i], held_out});
     rows.back().repeats.push_back(held_out.log_likelihood);
   }
@@ -104,9 +125,11 @@ inline std::vector<RankedCandidate> ranking_of(const ComparisonPlan& plan,
     for (const ConceptTrials& trials : concepts)
       row.by_concept.push_back(trials.score(row.fit.held_out));
     add_spread(row);
-    if (!row.fit.train.empty())
-      row.train_log_likelihood =
-          assess(row.fit.train, observations_in(plan.train())).log_likelihood;
+    if (row.fit.train.empty()) continue;
+    row.train_log_likelihood =
+        row.fit.people.held_out.empty()
+            ? assess(row.fit.train, observations_in(plan.train())).log_likelihood
+            : row.fit.people.train_log_likelihood;
   }
   const std::vector<Standing> against_best = standings(scores, plan.settings.seed);
   for (std::size_t i = 0; i < rows.size(); ++i) rows[i].standing = against_best[i];
@@ -158,10 +181,9 @@ inline std::vector<std::string> warnings_about(const ComparisonPlan& plan,
   warn("the fit has not converged", [](const CandidateFit& fit) { return !fit.converged; });
   warn("above temperature 1 the prior does not sum, so the score depends on where the space ends",
        [](const CandidateFit& fit) { return fit.prior_sums == false; });
-  const std::vector<Observation> scored = observations_in(plan.scored());
   warn("the score is not finite, as when an answer was held to be impossible",
        [&](const CandidateFit& fit) {
-         return !std::isfinite(assess(fit.held_out, scored).log_likelihood);
+         return !std::isfinite(held_out_scores(fit, plan.scored()).log_likelihood);
        });
   // The limits are those of Vehtari et al. (2021), for four chains.
   warn("R-hat is above 1.01 for some parameter; raise `samples`",

@@ -1,0 +1,138 @@
+#include <algorithm>
+#include <functional>
+#include <map>
+
+#include <doctest/doctest.h>
+
+#include <mentalese/inference/enumerate.hpp>
+#include <mentalese/space/lesson_search.hpp>
+
+#include "fixture.hpp"
+
+namespace growing_space_test {
+
+using namespace fixture;
+using doctest::Approx;
+
+void check_against_direct_sum(const std::vector<List>& some, const LabelNoise& noise,
+                              std::size_t lag) {
+  const Language& fol = language("fol");
+  std::vector<Lesson> lessons = lessons_of(some, fol);
+  std::vector<Discoveries> found;
+  for (const Lesson& lesson : lessons)
+    found.push_back(evolve_lesson(*fol.table, lesson, found.size(), {.steps = 40, .top = 3}));
+  const auto space = std::make_shared<CollapsedSpace>(space_by_lesson(found, lessons));
+  const Term belief =
+      IdealLearner(*space, lessons)
+          .belief(fitted_prior(space, {.temperature = 2}), noise_parameters("", noise), lag);
+  Values values;
+  for (const Parameter& parameter : belief.parameters())
+    values[parameter.name] = parameter.name.find("->") == std::string::npos ? parameter.start : 1;
+  const Numbers predicted = belief(values);
+  const Tempered prior(DirichletPrior(*fol.table), 2);
+  auto next = predicted.begin();
+  for (std::size_t i = 0; i < lessons.size(); ++i) {
+    const Labels& labels = lessons[i].labels;
+    HypothesisSet arrived;
+    for (std::size_t set = 0; set < labels.sets(); ++set) {
+      const std::size_t seen = set - std::min(set, lag);
+      arrived.add(found[i][seen]);
+      const FiniteLearner learner(arrived.expressions(), prior, lessons[i].classifier, labels,
+                                  noise);
+      const Numbers posterior = learner.posterior(seen);
+      for (std::size_t input = labels.start(set); input < labels.start(set + 1); ++input) {
+        double accepted = 0;
+        for (std::size_t h = 0; h < posterior.size(); ++h)
+          accepted += learner.extensions()[h][input] ? posterior[h] : 0;
+        REQUIRE(*next++ == Approx(accepted).epsilon(1e-9));
+      }
+    }
+    CHECK(arrived.expressions().size() > found[i][0].size());
+  }
+  check_gradient(0.1 + 0.8 * belief, values);
+}
+
+TEST_CASE("a learner with a growing space sums over the hypotheses that have arrived") {
+  check_against_direct_sum(lists(3, 1), {0.7, 0.4, 0.5, 1.2}, 0);
+  check_against_direct_sum(lists(2, 2), {0.7, 0.4, 0.5, 1.2}, 2);
+  check_against_direct_sum(lists(1, 3, {.sets = 70}), {0.7, 0.4, 0.5, 1.2}, 0);
+}
+
+TEST_CASE("the same where likelihoods underflow, and where they dwarf the prior") {
+  std::vector<List> noisy = lists(1, 3, {.sets = 30, .largest_set = 8});
+  Random random(4);
+  for (auto& set : noisy[0].sets) {
+    for (Trial& trial : set) trial.label = random.flip();
+  }
+  check_against_direct_sum(noisy, {0.95, 0.5, -0.9, -0.9}, 0);
+  check_against_direct_sum(noisy, {0.95, 0.5, -4, -4}, 0);
+}
+
+TEST_CASE("arrivals that are out of order, repeated or outside the space are refused") {
+  const auto space = enumerated(language("dnf"), 8);
+  std::vector<Lesson> lessons = lessons_of(lists(1, 1), language("dnf"));
+  for (const std::vector<Arrival>& arrivals : std::vector<std::vector<Arrival>>{
+           {{0, 1}}, {{0, 0}, {1, 2}, {2, 1}}, {{0, 0}, {0, 1}}, {{100'000, 0}}}) {
+    lessons[0].arrivals = arrivals;
+    CHECK_THROWS_AS(IdealLearner(*space, lessons), Error);
+  }
+}
+
+// The score of each labelling's best expression, best first.
+Numbers best_labellings(const std::vector<Expression>& hypotheses, const Lesson& lesson,
+                        std::size_t seen) {
+  const DirichletPrior prior(hypotheses.front().table());
+  const LabelScore score(lesson.labels, {}, seen);
+  std::map<std::string, double> best;
+  Bits bits;
+  for (const Expression& hypothesis : hypotheses) {
+    lesson.classifier(hypothesis, bits);
+    const std::string labelling = to_string(bits).substr(0, lesson.labels.start(seen + 1));
+    double& own = best.try_emplace(labelling, impossible).first->second;
+    own = std::max(own, prior(hypothesis) + score(bits));
+  }
+  Numbers scores;
+  for (const auto& entry : best) scores.push_back(entry.second);
+  std::ranges::sort(scores, std::greater());
+  return scores;
+}
+
+TEST_CASE("evolution keeps the labellings that brute force ranks best") {
+  const Language& full = language("full-boolean");
+  const std::vector<Expression> all = enumerate_by_size(*full.table, 11).to_vector();
+  const Lesson lesson = lessons_of(lists(9, 5, {.sets = 10}), full).back();
+  const Discoveries found = evolve_lesson(*full.table, lesson, 0,
+                                          {.steps = 4000, .top = 20, .learner = {.size_cap = 11}});
+  HypothesisSet so_far;
+  for (std::size_t seen = 0; seen < found.size(); ++seen) {
+    so_far.add(found[seen]);
+    const Numbers exact = best_labellings(all, lesson, seen);
+    const Numbers kept = best_labellings(so_far.expressions(), lesson, seen);
+    for (std::size_t i = 0; i < std::min<std::size_t>(20, exact.size()); ++i)
+      CHECK(kept.at(i) == Approx(exact[i]));
+  }
+}
+
+TEST_CASE("what evolution keeps depends on no later label and no later set") {
+  const Language& fol = language("fol");
+  std::vector<List> both{lists(9, 5).back(), lists(3, 6).back()};
+  constexpr std::size_t seen = 8;
+  std::copy_n(both[0].sets.begin(), seen + 1, both[1].sets.begin());
+  for (Trial& trial : both[1].sets[seen]) trial.label = !trial.label;
+  const std::vector<Lesson> lessons = lessons_of(both, fol);
+  const auto founders = simplest_concepts(*fol.table, {&lessons[0].classifier, 1}, 2000);
+  CHECK(founders.size() < 1000);
+  const Discoveries first = evolve_lesson(*fol.table, lessons[0], 0, {300, 10}, founders);
+  const Discoveries second = evolve_lesson(*fol.table, lessons[1], 0, {300, 10}, founders);
+  CHECK(std::equal(first.begin(), first.begin() + seen + 1, second.begin()));
+  CHECK(first[seen + 1] != second[seen + 1]);
+}
+
+TEST_CASE("restarts find the higher of two maxima") {
+  const Term x = Parameter{"x", 1, -3, 3};
+  const Term two_peaks = 0.0 - (x * x - 1.0) * (x * x - 1.0) - 0.02 * x;
+  CHECK(fit_likelihood(two_peaks).values.at("x") > 0);
+  CHECK(fit_likelihood(two_peaks, {}, {}, {.starts = 20}).values.at("x") < 0);
+}
+
+}  // namespace growing_space_test
