@@ -16,7 +16,7 @@ class OwnComparison(ExampleTest):
         page = (out / "report.html").read_text()
         self.assertIn("Simulated data", page)
         self.assertIn("<h3>striped or long-tailed</h3>", page)
-        self.assertEqual(page.count('src="data:'), 5 + 2 * 4)
+        self.assertEqual(page.count('src="data:'), 7 + 2 * 4)
 
 
 if __name__ == "__main__":

@@ -45,7 +45,9 @@ TEST_CASE("a space that is cut short, or of a later version, is refused") {
     return io::read_expressions(TemporaryFile(text).path(), rule_table<Nested>);
   };
   CHECK_ERROR(read("# mentalese hypothesis space, version 1\n0\n"), "cut short");
-  CHECK_ERROR(read("# mentalese hypothesis space, version 2\n0\n# end\n"), "version 1");
+  CHECK_ERROR(read("# mentalese hypothesis space, version 3\n0\n# end\n"), "versions 1 and 2");
+  CHECK_ERROR(read("# mentalese hypothesis space, version 2\n# from 0 sets of list 1\n0\n# end\n"),
+              "a space for each list");
 }
 
 TEST_CASE("weights of version 1 open, and saved values come back exactly") {

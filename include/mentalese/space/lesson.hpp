@@ -1,9 +1,12 @@
 #pragma once
 
 #include <algorithm>
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <span>
+#include <type_traits>
+#include <utility>
 #include <vector>
 
 #include <mentalese/evaluate/bit_sliced.hpp>
@@ -29,6 +32,17 @@ struct Lesson {
   /// The part of a space that serves this list, each hypothesis once and in order of `sets_seen`,
   /// from 0. If this is empty, all of the space does throughout.
   std::vector<Arrival> arrivals{};
+
+  /// A structured binding of a lesson has two names: `auto [classifier, labels] = lesson`.
+  template <std::size_t Index, class L>
+  requires std::same_as<std::remove_cvref_t<L>, Lesson>
+  friend auto&& get(L&& lesson) {
+    if constexpr (Index == 0) {
+      return std::forward<L>(lesson).classifier;
+    } else {
+      return std::forward<L>(lesson).labels;
+    }
+  }
 };
 
 namespace detail {
@@ -56,3 +70,10 @@ inline std::vector<AnyClassifier> classifiers_of(std::span<const Lesson> lessons
 }
 
 }  // namespace mentalese
+
+template <>
+struct std::tuple_size<mentalese::Lesson> : std::integral_constant<std::size_t, 2> {};
+
+template <std::size_t Index>
+struct std::tuple_element<Index, mentalese::Lesson>
+    : std::conditional<Index == 0, mentalese::AnyClassifier, mentalese::Labels> {};
