@@ -64,6 +64,20 @@ class Spaces(ComparisonTest):
         self.refuses(self.words("d", space_from="past", search_on="train"),
                      "pooled only")
 
+    def test_a_language_gets_what_was_found_for_those_in_it(self):
+        rows = self.compare("out", languages="fol+so,relational,dnf",
+                            space_from="past")
+        found = {}
+        for path in (self.folder / "out/spaces").iterdir():
+            found[path.stem] = {line for line in path.read_text().splitlines()
+                                if line[0] != "#"}
+        rich, plain = found["relational+fol+so"], found["relational"]
+        self.assertTrue(plain - rich)
+        self.assertEqual(
+            {row["language"]: float(row["hypotheses"]) for row in rows},
+            {"relational+fol+so": len(rich | plain), "relational": len(plain),
+             "dnf": len(found["dnf"])})
+
     def test_a_stored_space_of_version_2_opens(self):
         row, = self.compare("out", languages="dnf", concepts="blue",
                             spaces=ROOT / "tests/formats/space-2",

@@ -6,6 +6,8 @@
 #include <cstddef>
 #include <map>
 #include <mutex>
+#include <optional>
+#include <set>
 #include <span>
 #include <string>
 #include <string_view>
@@ -14,6 +16,7 @@
 #include <vector>
 
 #include <mentalese/expression/pack.hpp>
+#include <mentalese/space/embedding.hpp>
 #include <mentalese/space/lesson_search.hpp>
 #include <mentalese/study/comparison.hpp>
 #include <mentalese/study/impl/fit_candidate.hpp>
@@ -143,21 +146,52 @@ class ComparisonRun {
     });
   }
 
+  // Where each list has its own space, a language also gets what was found for those that it
+  // contains. Or its further rules would crowd out hypotheses that no fit could bring back.
+  [[nodiscard]] std::optional<Embedding> borrowing(const ComparisonJob& from,
+                                                   const ComparisonJob& to) const {
+    if (plan_.pools() || from.repeat != to.repeat || from.space_name() == to.space_name() ||
+        from.candidate->table == nullptr || to.candidate->table == nullptr) {
+      return std::nullopt;
+    }
+    return Embedding::of(*from.candidate->table, *to.candidate->table);
+  }
+
   FoundSpace hypotheses_for(std::size_t turn) {
     const ComparisonJob& own = job(turn);
     if (own.candidate->table == nullptr || plan_.enumerates()) return {};
-    const std::pair key{own.space_name(), own.repeat};
+    FoundSpace found = space_of(own, turn);
+    std::set<std::string> borrowed;
+    for (const ComparisonJob& other : plan_.jobs) {
+      const std::optional<Embedding> embedding = borrowing(other, own);
+      if (!embedding || !borrowed.insert(other.space_name()).second) continue;
+      const FoundSpace more = space_of(other, turn);
+      embedding->append(more.shared, found.shared);
+      for (std::size_t i = 0; i < more.by_list.size(); ++i) {
+        for (std::size_t seen = 0; seen < more.by_list[i].size(); ++seen)
+          embedding->append(more.by_list[i][seen], found.by_list[i][seen]);
+      }
+    }
+    return found;
+  }
+
+  // What a job's own search finds. It is kept if a turn after this one needs it.
+  FoundSpace space_of(const ComparisonJob& owner, std::size_t turn) {
+    const std::pair key{owner.space_name(), owner.repeat};
     std::string packed = std::exchange(shared_spaces_[key], {});
     if (packed.empty()) {
       packed = ranks_.from_leader([&] {
-        const FoundSpace saved = checkpoints_.saved_space(own);
+        const FoundSpace saved = checkpoints_.saved_space(owner);
         return saved.empty() ? std::string() : pack_space(saved);
       });
     }
-    FoundSpace found = packed.empty() ? search(own) : unpack_space(*own.candidate->table, packed);
+    FoundSpace found =
+        packed.empty() ? search(owner) : unpack_space(*owner.candidate->table, packed);
     for (std::size_t later = turn + 1; later < pending_.size(); ++later) {
-      if (job(later).repeat == key.second && job(later).space_name() == key.first)
-        shared_spaces_[key] = pack_space(found);
+      const bool shares = job(later).repeat == key.second && job(later).space_name() == key.first;
+      if (!shares && !borrowing(owner, job(later))) continue;
+      shared_spaces_[key] = pack_space(found);
+      break;
     }
     return found;
   }
