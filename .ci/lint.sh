@@ -7,8 +7,18 @@ work=$(mktemp -d)
 trap 'rm -r "$work"' EXIT
 include() { git ls-files "$@" | sed "s|.*|#include \"$PWD/&\"|"; }
 
-include 'tests/*_test.cpp' >"$work/tests.cpp"
 {
+  echo '#define MENTALESE_PREBUILT' # the other unit has the definitions
+  include 'tests/*_test.cpp'
+} >"$work/tests.cpp"
+{
+  # The catalogue is read without making its 28 copies of the evaluators, which others make a few of.
+  include include/mentalese/wudsy/language.hpp
+  echo 'template <class> constexpr mentalese::wudsy::Language unmade(std::string_view name) {'
+  echo '  return {name, nullptr, nullptr, nullptr}; }'
+  echo '#define make_language unmade'
+  include include/mentalese/wudsy/catalogue.hpp
+  echo '#undef make_language'
   include 'include/*.hpp' 'examples/*.hpp'
   # Each example is a program, so it gets a namespace, once its own includes have been seen.
   mapfile -t programs < <(git ls-files 'examples/*.cpp' ':!examples/cli' ':!examples/lists')

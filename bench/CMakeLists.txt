@@ -4,3 +4,6 @@ file(GLOB sources CONFIGURE_DEPENDS *_bench.cpp)
 add_executable(mentalese_bench ${sources})
 target_link_libraries(mentalese_bench
   PRIVATE mentalese_languages mentalese::prebuilt benchmark::benchmark_main)
+
+set(MENTALESE_BENCHMARK_FLAGS "" CACHE STRING "More flags: -O0 checks quickly that benchmarks build")
+target_compile_options(mentalese_bench PRIVATE ${MENTALESE_BENCHMARK_FLAGS})

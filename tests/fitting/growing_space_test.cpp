@@ -19,6 +19,7 @@ void check_against_direct_sum(const std::vector<List>& some, const LabelNoise& n
   const Language& fol = language("fol");
   std::vector<Lesson> lessons = lessons_of(some, fol);
   std::vector<Discoveries> found;
+  found.reserve(lessons.size());
   for (const Lesson& lesson : lessons)
     found.push_back(evolve_lesson(*fol.table, lesson, found.size(), {.steps = 40, .top = 3}));
   const auto space = std::make_shared<CollapsedSpace>(space_by_lesson(found, lessons));

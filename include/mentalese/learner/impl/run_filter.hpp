@@ -89,12 +89,10 @@ class RunFilter {
       std::vector<double> by_share(step.shares.size());
       std::vector<double> by_log_fit = pull_back_keeping(set, later, by_share, by_holding);
       for (std::size_t i = labels_.start(set + 1); i-- > labels_.start(set);) {
+        pull_back_answer(set, i, answers[i], by_log_fit, by_holding);
         const double scale = slopes[i] / dot(step.shares, known_[i]);
         for (std::size_t way = 0; way < by_share.size(); ++way) {
-          const bool accepts = says(set, way, i);
-          if (const double p = chance(answers[i], accepts); answers[i] && p > 0)
-            by_holding.yes[accepts] += by_log_fit[way] / (*answers[i] ? p : -p);
-          const double own = scale * known_[i][way] * ((accepts ? 1 : 0) - accepted[i]);
+          const double own = scale * known_[i][way] * ((says(set, way, i) ? 1 : 0) - accepted[i]);
           by_share[way] += own;
           by_log_fit[way] += within_sets_ ? own * step.shares[way] : 0;
         }
@@ -145,6 +143,15 @@ class RunFilter {
     step.shares.assign(step.lasts.size(), 0);
     for (std::size_t h = 0; h < step.weights.size(); ++h)
       step.shares[list_.sets[set].way_of[h]] += step.weights[h];
+  }
+
+  void pull_back_answer(std::size_t set, std::size_t input, std::optional<bool> answer,
+                        const std::vector<double>& by_log_fit, Holding& by_holding) const {
+    for (std::size_t way = 0; answer && way < by_log_fit.size(); ++way) {
+      const bool accepts = says(set, way, input);
+      const double p = chance(answer, accepts);
+      if (p > 0) by_holding.yes[accepts] += by_log_fit[way] / (*answer ? p : -p);
+    }
   }
 
   // Gives the slopes for the logs of the set's likelihoods.
