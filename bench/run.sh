@@ -9,7 +9,8 @@ if [[ ${1:-} == --data ]]; then
 fi
 
 "$root/.ci/install.sh" libbenchmark-dev
-cmake -S "$root" -B "$root/build" -G Ninja -DMENTALESE_BENCHMARKS=ON -DMENTALESE_TESTS=OFF >/dev/null
+cmake -S "$root" -B "$root/build" -G Ninja -DMENTALESE_BENCHMARKS=ON -DMENTALESE_TESTS=OFF \
+  -DMENTALESE_BENCHMARK_FLAGS= >/dev/null
 cmake --build "$root/build" --target mentalese_bench --parallel "$(nproc)" >&2
 echo "Lists: ${MENTALESE_DATA:-simulated}"
 "$root/build/mentalese_bench" "$@"

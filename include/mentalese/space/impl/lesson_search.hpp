@@ -15,6 +15,7 @@
 #include <tsl/robin_map.h>
 #include <tsl/robin_set.h>
 
+#include <mentalese/expression/partial_derivations.hpp>
 #include <mentalese/inference/enumerate.hpp>
 #include <mentalese/inference/impl/elites.hpp>
 #include <mentalese/inference/impl/mutation.hpp>
