@@ -36,6 +36,12 @@ class Labels {
   [[nodiscard]] std::size_t size() const { return labels_.size(); }
   /// The label of an input, whose index must be below `size()`.
   bool operator[](std::size_t index) const { return labels_[index]; }
+  /// The extension of a hypothesis that gets every label right.
+  [[nodiscard]] Bits bits() const {
+    Bits all(size());
+    for (std::size_t i = 0; i < size(); ++i) all.set(i, labels_[i]);
+    return all;
+  }
   /// The number of sets.
   [[nodiscard]] std::size_t sets() const { return starts_.size() - 1; }
   /// The index of a set's first input; for `sets()`, the number of inputs.

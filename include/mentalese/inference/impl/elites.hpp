@@ -27,6 +27,9 @@ inline std::size_t node_count(const Lexicon& lexicon) {
 // Whether two scores differ by rounding at most.
 inline bool is_tie(double a, double b) { return std::abs(a - b) <= 1e-12 * (1 + std::abs(a)); }
 
+inline constexpr std::size_t brood_size = 4;      // the children of one pair of parents
+inline constexpr std::size_t parent_growth = 9;   // how much larger than the best a parent may be
+inline constexpr std::size_t elite_breadth = 20;  // as `Elites::choose` takes it, for one word
 inline constexpr std::size_t elite_views = 3;
 
 // Where one kind of datum is rare, hypotheses that ignore it score well, and crowd out the parts

@@ -55,13 +55,12 @@ class PosteriorOdds {
         labels(all_labels),
         costs(noise, labels.sets()),
         arrivals_(arrivals),
-        truth_(labels.size()),
+        truth_(labels.bits()),
         explained_(labels.sets() + 1) {
     std::size_t widest = 0;
     for (std::size_t set = 0; set < labels.sets(); ++set) {
       widest = std::max(widest, labels.start(set + 1) - labels.start(set));
       for (std::size_t i = labels.start(set); i < labels.start(set + 1); ++i) {
-        truth_.set(i, labels[i]);
         set_of_.push_back(set);
         if (!costs.explains(labels[i])) explained_ = std::min(explained_, set + 1);
       }

@@ -86,7 +86,7 @@ class SearchRun {
   }
 
   void step() {
-    if (steps_++ % brood == 0) choose_parents();
+    if (steps_++ % brood_size == 0) choose_parents();
     if (parent_.size > 0) return breed();
     for (Expression& word : child_.lexicon.words) word = tools_.mutation.draw(random_);
     judge_child(nullptr);
@@ -103,9 +103,6 @@ class SearchRun {
   using Floors = SearchModel::Floors;
 
   static constexpr std::size_t random_starts = 20;
-  static constexpr std::size_t brood = 4;     // the children of one pair of parents
-  static constexpr std::size_t growth = 9;    // how much larger than the best a parent may be
-  static constexpr std::size_t breadth = 20;  // as `Elites::choose` takes it, for one word
   // The shares of broods from the best so far and from the top list, and of their children that
   // take two moves: another spelling of a hypothesis is often that far away.
   static constexpr double polishing_best = 0.05;
@@ -123,10 +120,11 @@ class SearchRun {
     if (steps_ <= random_starts || best_.size == 0) return;
     if (steps_ > next_listing_) list_favourites();
     const Elites<Individual>& view = views_[random_.below(views_.size())];
-    const std::size_t max_size = best_.size + growth + 3 * std::bit_width(stagnation() / 2048) / 2;
+    const std::size_t max_size =
+        best_.size + parent_growth + 3 * std::bit_width(stagnation() / 2048) / 2;
     const auto any_elite = [&]() -> const Individual& {
       const auto* elite =
-          view.choose(max_size, breadth * settings_.words * settings_.ambition, random_);
+          view.choose(max_size, elite_breadth * settings_.words * settings_.ambition, random_);
       return elite != nullptr ? *elite : best_;
     };
     const double point = random_.uniform() * (given_.empty() ? 1 : 0.2);

@@ -11,6 +11,9 @@
 #include <string_view>
 #include <vector>
 
+#include <range/v3/view/enumerate.hpp>
+#include <range/v3/view/zip.hpp>
+
 #include <mentalese/io/comparison_columns.hpp>
 #include <mentalese/io/csv_writer.hpp>
 #include <mentalese/io/parameters.hpp>
@@ -20,7 +23,7 @@ namespace mentalese::io::detail {
 
 using mentalese::detail::ComparisonJob;
 using mentalese::detail::ComparisonPlan;
-using mentalese::detail::for_each_run;
+using mentalese::detail::for_each_person;
 using mentalese::detail::trials_in;
 
 inline void write_prediction_rows(std::ostream& out, const ComparisonPlan& plan,
@@ -47,24 +50,11 @@ inline bool has_people(const ComparisonPlan& plan) {
   return std::ranges::any_of(plan.scored(), [](const auto& list) { return !list.people.empty(); });
 }
 
-inline void write_answers(std::ostream& out, const std::string& model, const AnsweredList& list,
-                          const double* p_yes) {
-  for (const auto& [participant, answers] : list.people) {
-    for (std::size_t set = 0, i = 0; set < list.labels.sets(); ++set) {
-      for (std::size_t object = 1; i < list.labels.start(set + 1); ++object, ++i) {
-        if (!answers[i]) continue;
-        write_csv_row(out, {model, participant, list.concept_name, list.name, set + 1, object,
-                            *answers[i], *answers[i] ? p_yes[i] : 1 - p_yes[i]});
-      }
-    }
-  }
-}
-
 // The answers that were scored: their logarithms sum to the held-out log-likelihood.
 inline void write_trial_rows(std::ostream& out, const ComparisonPlan& plan,
                              const ComparisonResults& results) {
   for (const RankedCandidate& row : results.ranking) {
-    for_each_run(plan.scored(), row.fit, [&](const auto& list, const auto& person, auto p_yes) {
+    for_each_person(plan.scored(), row.fit, [&](const auto& list, const auto& person, auto p_yes) {
       const auto& [participant, answers] = person;
       for (std::size_t set = 0, i = 0; set < list.labels.sets(); ++set) {
         for (std::size_t object = 1; i < list.labels.start(set + 1); ++object, ++i) {
@@ -89,16 +79,17 @@ inline void write_rule_rows(std::ostream& out, const ComparisonPlan& plan,
   for (const RankedCandidate& row : results.ranking) {
     if (row.fit.people.rules.empty()) continue;
     auto rule = row.fit.people.rules.begin();
-    for_each_run(plan.scored(), row.fit, [&](const auto& list, const auto& person, auto /*p_yes*/) {
-      for (std::size_t set = 0; set < list.labels.sets(); ++set, ++rule) {
-        const auto* answers = person.answers.data();
-        if (std::none_of(answers + list.labels.start(set), answers + list.labels.start(set + 1),
-                         [](auto answer) { return answer.has_value(); }))
-          continue;
-        write_csv_row(out, {row.name, person.participant, list.concept_name, list.name, set + 1,
-                            rule->expression, rule->probability});
-      }
-    });
+    for_each_person(
+        plan.scored(), row.fit, [&](const auto& list, const auto& person, auto /*p_yes*/) {
+          for (std::size_t set = 0; set < list.labels.sets(); ++set, ++rule) {
+            const auto* answers = person.answers.data();
+            if (std::none_of(answers + list.labels.start(set), answers + list.labels.start(set + 1),
+                             [](auto answer) { return answer.has_value(); }))
+              continue;
+            write_csv_row(out, {row.name, person.participant, list.concept_name, list.name, set + 1,
+                                rule->expression, rule->probability});
+          }
+        });
   }
 }
 
@@ -107,12 +98,11 @@ inline void write_hypothesis_rows(std::ostream& out, const ComparisonPlan& plan,
                                   const ComparisonResults& results) {
   const auto best = std::ranges::find_if(
       results.ranking, [](const auto& row) { return !row.fit.top_hypotheses.empty(); });
-  for (std::size_t i = 0; i < plan.test().size() && best != results.ranking.end(); ++i) {
-    for (const auto& [expression, posterior] : best->fit.top_hypotheses[i]) {
-      for (std::size_t sets = 0; sets < posterior.size(); ++sets) {
-        write_csv_row(out, {best->name, plan.test()[i].concept_name, plan.test()[i].name,
-                            expression, sets, posterior[sets]});
-      }
+  if (best == results.ranking.end()) return;
+  for (const auto& [list, top] : ranges::views::zip(plan.test(), best->fit.top_hypotheses)) {
+    for (const auto& [expression, curve] : top) {
+      for (const auto& [sets, posterior] : ranges::views::enumerate(curve))
+        write_csv_row(out, {best->name, list.concept_name, list.name, expression, sets, posterior});
     }
   }
 }
@@ -136,8 +126,8 @@ inline void write_parameter_rows(std::ostream& out, const ComparisonPlan& /*plan
 inline void write_repeat_rows(std::ostream& out, const ComparisonPlan& plan,
                               const ComparisonResults& results) {
   for (const RankedCandidate& row : results.ranking) {
-    for (std::size_t i = 0; i < row.repeats.size(); ++i)
-      write_csv_row(out, {row.name, plan.settings.seed + i, row.repeats[i]});
+    for (const auto& [repeat, score] : ranges::views::enumerate(row.repeats))
+      write_csv_row(out, {row.name, plan.settings.seed + repeat, score});
   }
 }
 
@@ -154,10 +144,10 @@ inline void write_concept_rows(std::ostream& out, const ComparisonPlan& plan,
 inline void write_curve_rows(std::ostream& out, const ComparisonPlan& /*plan*/,
                              const ComparisonResults& results) {
   for (const RankedCandidate& row : results.ranking) {
-    for (std::size_t i = 0; i < results.concepts.size(); ++i) {
-      write_csv_row(
-          out, {row.name, results.concepts[i].name, row.held_out.by_group[i],
-                row.by_concept[i].r2_curve, row.by_concept[i].errors, results.concepts[i].errors});
+    for (const auto& [people, score, model] :
+         ranges::views::zip(results.concepts, row.held_out.by_group, row.by_concept)) {
+      write_csv_row(out,
+                    {row.name, people.name, score, model.r2_curve, model.errors, people.errors});
     }
   }
 }

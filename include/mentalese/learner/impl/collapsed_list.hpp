@@ -70,7 +70,7 @@ class CollapsedList {
   // What each pattern of the first level says of each input.
   [[nodiscard]] std::vector<Bits> extensions() const {
     const Patterns& patterns = levels.front().patterns;
-    std::vector result(patterns.count(), truth());
+    std::vector result(patterns.count(), labels.bits());
     const std::size_t stride = columns.size() == labels.size() ? 8 : 1;  // unmerged, a byte at once
     for (std::size_t row = 0; row < result.size(); ++row) {
       const std::uint8_t* bytes = &patterns.bytes[row * patterns.width];
@@ -100,15 +100,9 @@ class CollapsedList {
     return ((row[i / 8] >> (i % 8)) & 1) != 0;
   }
 
-  [[nodiscard]] Bits truth() const {
-    Bits bits(labels.size());
-    for (std::size_t i = 0; i < labels.size(); ++i) bits.set(i, labels[i]);
-    return bits;
-  }
-
   [[nodiscard]] Patterns mistakes_of(std::span<const Expression> behaviours,
                                      const Lesson& lesson) const {
-    const Bits right = truth();
+    const Bits right = labels.bits();
     Patterns rows{(labels.size() + 7) / 8};
     for (const Arrival& arrival : lesson.arrivals) rows.arrivals.push_back(arrival.sets_seen);
     if (members.empty()) rows.arrivals.resize(behaviours.size());

@@ -93,7 +93,7 @@ class LessonEvolution {
   // Call it with each number of sets in turn, from 0.
   std::vector<Expression> best_after(std::size_t seen) {
     take_in(seen);
-    for (std::size_t step = 0; step < settings_.steps; step += brood) breed();
+    for (std::size_t step = 0; step < settings_.steps; step += brood_size) breed();
     best_.trim();
     if (best_.entries().empty()) throw Error("no hypothesis that the search met is possible");
     std::vector<Expression> best;
@@ -104,14 +104,11 @@ class LessonEvolution {
   }
 
  private:
-  static constexpr std::size_t brood = 4;
-  static constexpr std::size_t growth = 9;  // how much larger than the best an elite may be
-  static constexpr std::size_t breadth = 20;
   static constexpr std::size_t least_classes = 170;  // with fewer parents, the best is missed
   static constexpr std::size_t least_members = 50'000;
   static constexpr double moving_twice = 0.2;
-  static constexpr double margin =
-      4;  // a child that misses the best by less may be among them soon
+  // A child that misses the best by less may be among them soon.
+  static constexpr double margin = 4;
 
   using Views = std::array<bool, elite_views>;
 
@@ -185,16 +182,17 @@ class LessonEvolution {
   void breed() {
     const std::vector<BestClasses::Entry>& best = best_.entries();
     if (best.empty()) {
-      for (std::size_t i = 0; i < brood; ++i) {
+      for (std::size_t i = 0; i < brood_size; ++i) {
         child_.expression = mutation_.draw(random_);
         judge_child(nullptr);
       }
       return;
     }
     const Elites<std::size_t>& view = views_[random_.below(elite_views)];
-    const std::size_t max_size = members_[best.front().member].expression.size() + growth;
+    const std::size_t max_size = members_[best.front().member].expression.size() + parent_growth;
     const auto choose = [&](bool from_elites) {
-      const std::size_t* elite = from_elites ? view.choose(max_size, breadth, random_) : nullptr;
+      const std::size_t* elite =
+          from_elites ? view.choose(max_size, elite_breadth, random_) : nullptr;
       return elite != nullptr ? *elite : best[random_.below(best.size())].member;
     };
     const std::size_t parent = choose(random_.flip());
@@ -202,7 +200,7 @@ class LessonEvolution {
     const auto mutate = [&](const Expression& from, Expression& to) {
       return mutation_(from, members_[donor].expression, to, random_);
     };
-    for (std::size_t i = 0; i < brood; ++i) {
+    for (std::size_t i = 0; i < brood_size; ++i) {
       if (!mutate(members_[parent].expression, child_.expression)) continue;
       if (random_.flip(moving_twice) && mutate(child_.expression, second_move_))
         std::swap(child_.expression, second_move_);

@@ -66,8 +66,8 @@ std::size_t sum_over_runs(std::span<const AnsweredList> lists, const Count& coun
 
 // Calls `visit(list, person, p_yes)` for each scored run, with the P(yes) of its trials.
 template <class Visit>
-void for_each_run(std::span<const AnsweredList> lists, const CandidateFit& fit,
-                  const Visit& visit) {
+void for_each_person(std::span<const AnsweredList> lists, const CandidateFit& fit,
+                     const Visit& visit) {
   std::span<const double> shared = fit.held_out;
   std::span<const double> own = fit.people.held_out;
   for (const AnsweredList& list : lists) {

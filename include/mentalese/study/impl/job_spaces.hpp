@@ -81,8 +81,7 @@ class JobSpaces {
     for (const AnsweredList& list : plan_.lists) {
       if (list.boolean == false || std::ranges::count(names, list.concept_name) > 0) continue;
       const AnyClassifier classifier = candidate_.classifier(list);
-      Bits truth(list.labels.size());
-      for (std::size_t i = 0; i < truth.size(); ++i) truth.set(i, list.labels[i]);
+      const Bits truth = list.labels.bits();
       Bits extension;
       const auto is_right = [&](const Expression& hypothesis) {
         classifier(hypothesis, extension);

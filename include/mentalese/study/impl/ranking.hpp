@@ -11,6 +11,8 @@
 #include <string_view>
 #include <vector>
 
+#include <range/v3/view/zip.hpp>
+
 #include <mentalese/study/fit.hpp>
 #include <mentalese/study/impl/comparison_plan.hpp>
 
@@ -36,9 +38,10 @@ struct ConceptTrials {
   [[nodiscard]] ConceptScore score(std::span<const double> p_yes) const {
     Numbers p_right;
     double errors = 0;
-    for (std::size_t i = 0; i < positions.size(); ++i) {
-      p_right.push_back(labels[i] ? p_yes[positions[i]] : 1 - p_yes[positions[i]]);
-      const auto [right, wrong] = accuracies[i].responses;
+    for (const auto& [position, accuracy, label] :
+         ranges::views::zip(positions, accuracies, labels)) {
+      p_right.push_back(label ? p_yes[position] : 1 - p_yes[position]);
+      const auto [right, wrong] = accuracy.responses;
       errors += (1 - p_right.back()) * (static_cast<double>(right) + wrong);
     }
     return {errors / people, assess(p_right, accuracies).r2_response};
@@ -49,15 +52,15 @@ inline std::vector<ConceptTrials> trials_by_concept(std::span<const AnsweredList
   const std::vector<std::size_t> numbers = concept_numbers(lists);
   std::vector<ConceptTrials> concepts(1 + std::ranges::max(numbers));
   std::size_t position = 0;
-  for (std::size_t list = 0; list < lists.size(); ++list) {
-    ConceptTrials& own = concepts[numbers[list]];
-    auto people = static_cast<double>(lists[list].people.size());
-    for (std::size_t i = 0; i < lists[list].labels.size(); ++i, ++position) {
-      const auto [yes, no] = lists[list].responses[i];
+  for (const auto& [list, number] : ranges::views::zip(lists, numbers)) {
+    ConceptTrials& own = concepts[number];
+    auto people = static_cast<double>(list.people.size());
+    for (std::size_t i = 0; i < list.labels.size(); ++i, ++position) {
+      const auto [yes, no] = list.responses[i];
       if (yes == 0 && no == 0) continue;
       people = std::max(people, static_cast<double>(yes) + no);
       own.positions.push_back(position);
-      own.labels.push_back(lists[list].labels[i]);
+      own.labels.push_back(list.labels[i]);
       own.accuracies.push_back({own.labels.back() ? Responses{yes, no} : Responses{no, yes}});
     }
     own.people += people;
@@ -70,11 +73,10 @@ template <class Key>
 std::map<std::string_view, double> run_scores(const CandidateFit& fit,
                                               std::span<const AnsweredList> lists, const Key& key) {
   std::map<std::string_view, double> scores;
-  for_each_run(lists, fit, [&](const auto& list, const auto& person, auto p_yes) {
+  for_each_person(lists, fit, [&](const auto& list, const auto& person, auto p_yes) {
     double& score = scores[key(list, person)];
-    for (std::size_t i = 0; i < p_yes.size(); ++i) {
-      if (person.answers[i])
-        score += *person.answers[i] ? std::log(p_yes[i]) : std::log1p(-p_yes[i]);
+    for (const auto& [answer, p] : ranges::views::zip(person.answers, p_yes)) {
+      if (answer) score += *answer ? std::log(p) : std::log1p(-p);
     }
   });
   return scores;
@@ -99,8 +101,8 @@ inline Assessment held_out_scores(const CandidateFit& fit, std::span<const Answe
   };
   std::map<std::string_view, double> scores = run_scores(fit, lists, name);
   const std::vector<std::size_t> numbers = concept_numbers(lists);
-  for (std::size_t i = 0; i < lists.size(); ++i)
-    result.by_group[numbers[i]] = scores[lists[i].concept_name];
+  for (const auto& [list, number] : ranges::views::zip(lists, numbers))
+    result.by_group[number] = scores[list.concept_name];
   result.log_likelihood = std::accumulate(result.by_group.begin(), result.by_group.end(), 0.0);
   return result;
 }
@@ -108,9 +110,9 @@ inline Assessment held_out_scores(const CandidateFit& fit, std::span<const Answe
 inline std::vector<RankedCandidate> ranking_of(const ComparisonPlan& plan,
                                                const std::vector<CandidateFit>& fits) {
   std::vector<RankedCandidate> rows;
-  for (std::size_t i = 0; i < fits.size(); ++i) {
-    const Assessment held_out = held_out_scores(fits[i], plan.scored());
-    if (plan.jobs[i].repeat == 0) rows.push_back({plan.jobs[i].candidate->name, fits[i], held_out});
+  for (const auto& [job, fit] : ranges::views::zip(plan.jobs, fits)) {
+    const Assessment held_out = held_out_scores(fit, plan.scored());
+    if (job.repeat == 0) rows.push_back({job.candidate->name, fit, held_out});
     rows.back().repeats.push_back(held_out.log_likelihood);
   }
   std::stable_sort(rows.begin(), rows.end(), [](const auto& a, const auto& b) {
@@ -139,10 +141,10 @@ inline std::vector<RankedCandidate> ranking_of(const ComparisonPlan& plan,
 inline std::vector<ScoredConcept> scored_concepts(std::span<const AnsweredList> lists) {
   const std::vector<std::size_t> numbers = concept_numbers(lists);
   std::vector<ScoredConcept> concepts;
-  for (std::size_t i = 0; i < lists.size(); ++i) {
-    if (numbers[i] == concepts.size()) concepts.push_back({lists[i].concept_name});
-    concepts[numbers[i]].curve_log_likelihood +=
-        fit(accuracy_curve(lists[i].labels), lists[i].responses).log_likelihood;
+  for (const auto& [list, number] : ranges::views::zip(lists, numbers)) {
+    if (number == concepts.size()) concepts.push_back({list.concept_name});
+    concepts[number].curve_log_likelihood +=
+        fit(accuracy_curve(list.labels), list.responses).log_likelihood;
   }
   auto scored = concepts.begin();
   for (const ConceptTrials& trials : trials_by_concept(lists)) {
@@ -159,9 +161,9 @@ inline std::vector<std::string> warnings_about(const ComparisonPlan& plan,
   std::vector<std::string> warnings;
   const auto warn = [&](const char* trouble, const auto& applies) {
     std::vector<std::string> names;
-    for (std::size_t i = 0; i < fits.size(); ++i) {
-      const std::string& name = plan.jobs[i].candidate->name;
-      if (applies(fits[i]) && (names.empty() || names.back() != name)) names.push_back(name);
+    for (const auto& [job, fit] : ranges::views::zip(plan.jobs, fits)) {
+      const std::string& name = job.candidate->name;
+      if (applies(fit) && (names.empty() || names.back() != name)) names.push_back(name);
     }
     if (!names.empty()) warnings.push_back(join_text(trouble, ": ", listed(names)));
   };
@@ -172,11 +174,11 @@ inline std::vector<std::string> warnings_about(const ComparisonPlan& plan,
       });
     };
   };
-  for (std::size_t i = 0; i < fits.size(); i += plan.settings.repeats) {
-    if (fits[i].left_out.empty()) continue;
-    warnings.push_back(join_text(
-        "no hypothesis of ", plan.jobs[i].candidate->name,
-        " within `bound` and `max_size` gives the labels of: ", listed(fits[i].left_out)));
+  for (const auto& [job, fit] : ranges::views::zip(plan.jobs, fits)) {
+    if (job.repeat > 0 || fit.left_out.empty()) continue;
+    warnings.push_back(
+        join_text("no hypothesis of ", job.candidate->name,
+                  " within `bound` and `max_size` gives the labels of: ", listed(fit.left_out)));
   }
   warn("the fit has not converged", [](const CandidateFit& fit) { return !fit.converged; });
   warn("above temperature 1 the prior does not sum, so the score depends on where the space ends",

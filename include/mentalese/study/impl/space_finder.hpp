@@ -1,0 +1,141 @@
+#pragma once
+
+// Where the hypotheses of a comparison's jobs come from: a search, a checkpoint or another job.
+
+#include <algorithm>
+#include <cstddef>
+#include <functional>
+#include <map>
+#include <optional>
+#include <set>
+#include <span>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include <range/v3/view/zip.hpp>
+
+#include <mentalese/space/embedding.hpp>
+#include <mentalese/space/lesson_search.hpp>
+#include <mentalese/study/impl/job_spaces.hpp>
+#include <mentalese/study/impl/rank_bytes.hpp>
+
+namespace mentalese::detail {
+
+// Every rank has one, and makes the same calls. A search is shared out by list.
+class SpaceFinder {
+ public:
+  // Told of each list that this rank has searched, as a share of its part of the job's search.
+  // Several threads may call it at once.
+  using Progress = std::function<void(const ComparisonJob&, double)>;
+
+  SpaceFinder(const ComparisonPlan& plan, const Communicator& ranks, Checkpoints& checkpoints,
+              Progress progress)
+      : plan_(plan), ranks_(ranks), checkpoints_(checkpoints), progress_(std::move(progress)) {}
+
+  // `later` has the numbers of the jobs that are still to come.
+  FoundSpace hypotheses_for(const ComparisonJob& job, std::span<const std::size_t> later) {
+    if (job.candidate->table == nullptr || plan_.enumerates()) return {};
+    FoundSpace found = space_of(job, later);
+    std::set<std::string> borrowed;
+    for (const ComparisonJob& other : plan_.jobs) {
+      const std::optional<Embedding> embedding = borrowing(other, job);
+      if (!embedding || !borrowed.insert(other.space_name()).second) continue;
+      const FoundSpace more = space_of(other, later);
+      embedding->append(more.shared, found.shared);
+      for (auto&& [theirs, ours] : ranges::views::zip(more.by_list, found.by_list)) {
+        for (auto&& [from, to] : ranges::views::zip(theirs, ours)) embedding->append(from, to);
+      }
+    }
+    return found;
+  }
+
+ private:
+  using Key = std::pair<std::string, std::size_t>;
+
+  static Key key_of(const ComparisonJob& job) { return {job.space_name(), job.repeat}; }
+
+  // Where each list has its own space, a language also gets what was found for those that it
+  // contains. Or its further rules would crowd out hypotheses that no fit could bring back.
+  [[nodiscard]] std::optional<Embedding> borrowing(const ComparisonJob& from,
+                                                   const ComparisonJob& to) const {
+    if (plan_.pools() || from.repeat != to.repeat || from.space_name() == to.space_name() ||
+        from.candidate->table == nullptr || to.candidate->table == nullptr) {
+      return std::nullopt;
+    }
+    return Embedding::of(*from.candidate->table, *to.candidate->table);
+  }
+
+  // What a job's own search finds. It is kept if a later job needs it.
+  FoundSpace space_of(const ComparisonJob& owner, std::span<const std::size_t> later) {
+    std::string packed = std::exchange(kept_[key_of(owner)], {});
+    if (packed.empty()) {
+      packed = ranks_.from_leader([&] {
+        const FoundSpace saved = checkpoints_.saved_space(owner);
+        return saved.empty() ? std::string() : pack_space(saved);
+      });
+    }
+    FoundSpace found =
+        packed.empty() ? search(owner) : unpack_space(*owner.candidate->table, packed);
+    const auto needs_it = [&](std::size_t job) {
+      return key_of(plan_.jobs[job]) == key_of(owner) || borrowing(owner, plan_.jobs[job]);
+    };
+    if (std::ranges::any_of(later, needs_it)) kept_[key_of(owner)] = pack_space(found);
+    return found;
+  }
+
+  FoundSpace search(const ComparisonJob& job) {
+    const RuleTable& table = *job.candidate->table;
+    const ComparisonSettings& settings = plan_.settings;
+    const std::vector<Lesson> lessons = lessons_in(plan_.searched(), *job.candidate);
+    const SearchSettings how{*settings.steps,
+                             *settings.top,
+                             {.size_cap = settings.max_size},
+                             settings.seed + job.repeat};
+    const bool evolves = settings.method == SearchMethod::search;
+    HypothesisSet shared;
+    std::vector<Expression> founders;
+    ranks_.on_each([&] {
+      if (*settings.bound > 0)
+        shared.add(likely_expressions(table, {*settings.bound, settings.max_size}));
+      if (evolves) founders = founders_of(table, lessons, how);
+    });
+    const auto search_one = [&](std::size_t i) {
+      std::string some = pack_space({{},
+                                     {evolves ? evolve_lesson(table, lessons[i], i, how, founders)
+                                              : sample_lesson(table, lessons[i], i, how)}});
+      progress_(job, static_cast<double>(ranks_.size()) / static_cast<double>(lessons.size()));
+      return some;
+    };
+    FoundSpace found;
+    for (const std::string& packed : ranks_.map(lessons.size(), plan_.threads, search_one)) {
+      Discoveries some = std::move(unpack_space(table, packed).by_list.front());
+      if (plan_.pools()) {
+        shared.add(some);
+      } else {
+        found.by_list.push_back(std::move(some));
+      }
+    }
+    found.shared = std::move(shared).expressions();
+    ranks_.on_leader([&] { checkpoints_.save_space(job, found); });
+    return found;
+  }
+
+  // The inputs of a few training lists tell concepts apart, and the work is a small part of the
+  // search's.
+  [[nodiscard]] std::vector<Expression> founders_of(const RuleTable& table,
+                                                    std::span<const Lesson> lessons,
+                                                    const SearchSettings& how) const {
+    const std::size_t lists = plan_.train_count;
+    return simplest_concepts(table, classifiers_of(lessons.first(std::min<std::size_t>(lists, 4))),
+                             std::min<std::size_t>(how.steps * lists, 1'000'000), how.learner);
+  }
+
+  const ComparisonPlan& plan_;
+  const Communicator& ranks_;
+  Checkpoints& checkpoints_;
+  Progress progress_;
+  std::map<Key, std::string> kept_;  // packed
+};
+
+}  // namespace mentalese::detail
