@@ -1,0 +1,104 @@
+#pragma once
+
+// Printing predictions and their scores.
+
+#include <array>
+#include <cmath>
+#include <cstddef>
+#include <map>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include <fmt/core.h>
+
+#include "trials.hpp"
+
+namespace alien {
+
+using namespace mentalese;
+
+/// The log-likelihood of some folds, and the mean over their conditions of the correlation of model
+/// and people, where there is one.
+inline std::string scores(const Numbers& p_yes, const Trials& trials, int first_fold,
+                          int last_fold) {
+  std::map<std::size_t, std::array<Numbers, 2>> by_condition;
+  double log_likelihood = 0;
+  for (std::size_t i = 0; i < p_yes.size(); ++i) {
+    if (trials.fold(i) < first_fold || trials.fold(i) > last_fold) continue;
+    const Responses counts = trials.answers[i].responses;
+    log_likelihood += response_log_likelihood(p_yes[i], counts).value;
+    by_condition[trials.answers[i].group][0].push_back(p_yes[i]);
+    by_condition[trials.answers[i].group][1].push_back(counts.yes / (1.0 * counts.yes + counts.no));
+  }
+  double sum = 0;
+  double count = 0;
+  for (const auto& [condition, series] : by_condition) {
+    const double r = pearson_correlation(series[0], series[1]);
+    sum += std::isnan(r) ? 0 : r;
+    count += std::isnan(r) ? 0 : 1;
+  }
+  return fmt::format("{:.1f}\t{:.3f}", log_likelihood, count > 0 ? sum / count : NAN);
+}
+
+/// A row for each named model's held-out predictions.
+inline void print_scores(const std::vector<std::pair<const char*, Numbers>>& models,
+                         const Trials& trials) {
+  std::vector<Assessment> assessed;
+  for (const auto& [name, p_yes] : models) assessed.push_back(assess(p_yes, trials.answers));
+  fmt::print("model\tll\tr\tfolds 1-4 ll\tr\tfold 0 ll\tr\tless the best\t95% interval\tp\n");
+  for (std::size_t i = 0; const auto& [difference, interval, p, corrected] : standings(assessed)) {
+    const auto& [name, own] = models[i++];
+    fmt::print("{}\t{}\t{}\t{}\t{:.1f}\t{:.0f} to {:.0f}\t{:.2g}\n", name,
+               scores(own, trials, 0, 4), scores(own, trials, 1, 4), scores(own, trials, 0, 0),
+               difference, interval.lower, interval.upper, p);
+  }
+}
+
+/// A row for each parameter, and a column for each fold held out.
+inline void print_parameters(const std::map<int, Values>& fits) {
+  fmt::print("\nparameter");
+  for (const auto& [fold, values] : fits) fmt::print("\twithout fold {}", fold);
+  for (const auto& [name, first] : fits.begin()->second) {
+    fmt::print("\n{}", name);
+    for (const auto& [fold, values] : fits) fmt::print("\t{:.3f}", values.at(name));
+  }
+  fmt::print("\n");
+}
+
+/// A report for each condition, as plot_hlot.py reads them. No figure's name needs escaping.
+inline void print_json(const Trials& trials, const Numbers& programs, const Numbers& similarity) {
+  const auto add = [](std::string& list, const std::string& entry) {
+    list += (list.empty() ? "" : ", ") + entry;
+  };
+  for (std::size_t set = 0, trial = 0; set < trials.sets.size(); ++set) {
+    std::array<std::string, 5> lists;
+    for (const auto& seen : trials.sets[set].exemplars) add(lists[0], '"' + spell(seen) + '"');
+    for (const Figure& item : trials.sets[set].items) {
+      const Responses counts = trials.answers[trial].responses;
+      const std::array values{programs[trial], similarity[trial], 1.0 * counts.yes,
+                              1.0 * counts.no};
+      for (std::size_t i = 0; i < values.size(); ++i) {
+        add(lists[1 + i], fmt::format("\"{}\": {}", spell(item), values[i]));
+      }
+      ++trial;
+    }
+    fmt::print(R"({}{{"zoo_id": {}, "exemplars": [{}], "predictions": {{{}}}, "gcm": {{{}}}, )"
+               R"("yes": {{{}}}, "no": {{{}}}}})",
+               set == 0 ? "[" : ",\n ", trials.ids[set], lists[0], lists[1], lists[2], lists[3],
+               lists[4]);
+  }
+  fmt::print("]\n");
+}
+
+/// A row for each question.
+inline void print_csv(const Trials& trials, const Numbers& p_yes) {
+  fmt::print("zoo_id,test_type,p_yes\n");
+  for (std::size_t set = 0, trial = 0; set < trials.sets.size(); ++set) {
+    for (const Figure& item : trials.sets[set].items) {
+      fmt::print("{},{},{}\n", trials.ids[set], spell(item), p_yes[trial++]);
+    }
+  }
+}
+
+}  // namespace alien
