@@ -138,7 +138,7 @@ class Model {
                                       counts,
                                       PrefixNoise(alphabet_.size(), {scoring.noise, scoring.noise}),
                                       scoring.limits, scoring.outliers);
-    return search(Lexicons{table_, factors_, std::move(starts)}, prior, likelihood, budget,
+    return search(Lexicons{proposals_, factors_, std::move(starts)}, prior, likelihood, budget,
                   options);
   }
 
@@ -172,6 +172,18 @@ class Model {
 
   std::size_t factors_;
   RuntimeTable table_;
+  // The search draws coins, calls and added letters more often than the prior does.
+  Pcfg proposals_ = Pcfg(table_).with_weights({{"Text -> (pair Text Letter)", 3},
+                                               {"Text -> (append Text Text)", 1.5},
+                                               {"Text -> (head Text)", 0.25},
+                                               {"Text -> (tail Text)", 0.25},
+                                               {"Text -> (sample Set)", 1.5},
+                                               {"Text -> (F Factor Text)", 1.5},
+                                               {"Text -> (Fm Factor Text)", 0.75},
+                                               {"Bool -> (flip Bias)", 20},
+                                               {"Text -> (if Bool Text Text)", 1.5},
+                                               {"Set -> (if Bool Set Set)", 0.15},
+                                               {"Bias -> (if Bool Bias Bias)", 0.15}});
   Strings alphabet_;
 };
 
