@@ -87,12 +87,23 @@ string describe(const Lexicon& factors) {
   return text;
 }
 
+// The search draws coins, calls and added letters more often than the prior would.
+std::map<string, double> proposal_weights() {
+  return {{"Text -> (pair Text Letter)", 3},    {"Text -> (append Text Text)", 1.5},
+          {"Text -> (head Text)", 0.25},        {"Text -> (tail Text)", 0.25},
+          {"Text -> (sample Set)", 1.5},        {"Text -> (F Factor Text)", 1.5},
+          {"Text -> (Fm Factor Text)", 0.75},   {"Bool -> (flip Bias)", 20},
+          {"Text -> (if Bool Text Text)", 1.5}, {"Set -> (if Bool Set Set)", 0.15},
+          {"Bias -> (if Bool Bias Bias)", 0.15}};
+}
+
 // No one setting suits every language, so rounds of growing length take turns among them. A round
 // sketches with fair coins, generous noise and few runs, and then refines under the real model.
 Scored<Lexicon> learn(const Data& data, const std::deque<Model>& models, const Options& options) {
   constexpr std::array<std::size_t, 7> factor_counts{1, 2, 3, 2, 0, 4, 2};  // 0 resumes the best
   constexpr std::array noises{0.05, 0.2, 0.01};
   const Scoring real{0.01, 0.01, {.choices = 2000, .steps = 1000, .least = 1e-9}};
+  const auto proposals = proposal_weights();
   const Interrupt interrupt;
   const auto start = std::chrono::steady_clock::now();
   const auto elapsed = [&] {
@@ -113,11 +124,14 @@ Scored<Lexicon> learn(const Data& data, const std::deque<Model>& models, const O
     const Model sketcher(data.terminals(), factors, starts.empty() ? 12 : 1);
     const Scoring rough{
         noises[round % noises.size()], 0.01, {.choices = 300, .steps = 300, .least = 1e-7}};
-    for (auto& sketch : sketcher.fit(data.counts, rough, budget(steps), settings, starts).best) {
+    for (auto& sketch :
+         sketcher.fit(data.counts, rough, budget(steps), settings, starts, proposals).best) {
       starts.push_back(std::move(sketch.hypothesis));
     }
     const Scored<Lexicon> found =
-        models[factors - 1].fit(data.counts, real, budget(steps / 20), settings, starts).best[0];
+        models[factors - 1]
+            .fit(data.counts, real, budget(steps / 20), settings, starts, proposals)
+            .best[0];
     if (found.log_posterior() <= best.log_posterior()) continue;
     best = found;
     std::cerr << std::fixed << std::setprecision(1) << elapsed() << " s, round " << round + 1

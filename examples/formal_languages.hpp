@@ -121,10 +121,12 @@ class Model {
     return stochastic<Language>(factors, 0, string(), {}, alphabet_);
   }
 
-  /// Searches from `starts`, if there are any. They may come from another model.
+  /// Searches from `starts`, if there are any. They may come from another model. The rules named in
+  /// `proposals` are drawn with those weights, which leaves the prior as it is.
   [[nodiscard]] SearchResult<Lexicon> fit(const Counts& counts, const Scoring& scoring,
                                           const Budget& budget, const SearchOptions& options,
-                                          std::vector<Lexicon> starts = {}) const {
+                                          std::vector<Lexicon> starts = {},
+                                          const std::map<string, double>& proposals = {}) const {
     for (Lexicon& start : starts) {
       for (Expression& word : start.words)
         word = {table_, {word.nodes().begin(), word.nodes().end()}};
@@ -138,8 +140,8 @@ class Model {
                                       counts,
                                       PrefixNoise(alphabet_.size(), {scoring.noise, scoring.noise}),
                                       scoring.limits, scoring.outliers);
-    return search(Lexicons{proposals_, factors_, std::move(starts)}, prior, likelihood, budget,
-                  options);
+    return search(Lexicons{Pcfg(table_).with_weights(proposals), factors_, std::move(starts)},
+                  prior, likelihood, budget, options);
   }
 
  private:
@@ -172,18 +174,6 @@ class Model {
 
   std::size_t factors_;
   RuntimeTable table_;
-  // The search draws coins, calls and added letters more often than the prior does.
-  Pcfg proposals_ = Pcfg(table_).with_weights({{"Text -> (pair Text Letter)", 3},
-                                               {"Text -> (append Text Text)", 1.5},
-                                               {"Text -> (head Text)", 0.25},
-                                               {"Text -> (tail Text)", 0.25},
-                                               {"Text -> (sample Set)", 1.5},
-                                               {"Text -> (F Factor Text)", 1.5},
-                                               {"Text -> (Fm Factor Text)", 0.75},
-                                               {"Bool -> (flip Bias)", 20},
-                                               {"Text -> (if Bool Text Text)", 1.5},
-                                               {"Set -> (if Bool Set Set)", 0.15},
-                                               {"Bias -> (if Bool Bias Bias)", 0.15}});
   Strings alphabet_;
 };
 
