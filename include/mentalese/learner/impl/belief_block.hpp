@@ -129,7 +129,6 @@ class BeliefBlock {
   // `values`, with `otherwise` in the lanes that a pattern has not reached.
   [[nodiscard, gnu::always_inline]] Lanes if_arrived(std::size_t pattern, const Lanes& values,
                                                      double otherwise) const {
-    if (pattern < in_all_lanes_) return values;
     return (seen_ >= patterns_->arrivals[pattern]).select(values, otherwise);
   }
 
@@ -164,11 +163,23 @@ class BeliefBlock {
     return result;
   }
 
-  template <bool InLogs>
-  [[gnu::always_inline]] Lanes likelihood(const std::vector<ByteTable>& tables, std::size_t pattern,
-                                          const std::uint8_t* bytes) const {
-    const Lanes combined = combine<InLogs>(tables, bytes, tables.size());
-    return if_arrived(pattern, InLogs ? exponential(combined - offset_) : combined, 0);
+  // Calls `visit(pattern, bytes, likelihood)` for each pattern. Those that count in every lane have
+  // a loop of their own, since a test in it costs a quarter more.
+  template <bool InLogs, class Visit>
+  void for_each_pattern(const Visit& visit) const {
+    const std::vector<ByteTable> tables = likelihood_tables<InLogs>();
+    const std::size_t width = tables.size();
+    const std::size_t stride = patterns_->width;
+    const std::uint8_t* bytes = patterns_->bytes.data();
+    const auto likelihood = [&]() -> Lanes {
+      const Lanes combined = combine<InLogs>(tables, bytes, width);
+      if constexpr (InLogs) return exponential(combined - offset_);
+      return combined;
+    };
+    std::size_t pattern = 0;
+    for (; pattern < in_all_lanes_; ++pattern, bytes += stride) visit(pattern, bytes, likelihood());
+    for (; pattern < prior_.size(); ++pattern, bytes += stride)
+      visit(pattern, bytes, if_arrived(pattern, likelihood(), 0));
   }
 
   // When every hypothesis is very unlikely, the products underflow; logs and an offset do not.
@@ -184,41 +195,36 @@ class BeliefBlock {
   }
 
   template <bool InLogs>
-  void sum_beliefs() {
-    const std::vector<ByteTable> tables = likelihood_tables<InLogs>();
-    const std::size_t width = tables.size();
-    const std::size_t stride = patterns_->width;
+  [[gnu::flatten]] void sum_beliefs() {
+    const std::size_t width = costs_.size() / 8;
     const std::size_t first = first_;
     std::vector<ByteTable> sums = zero_tables(width - first);
-    const std::uint8_t* bytes = patterns_->bytes.data();
-    for (std::size_t pattern = 0; pattern < prior_.size(); ++pattern, bytes += stride) {
-      const Lanes weight = likelihood<InLogs>(tables, pattern, bytes) * prior_[pattern];
-      for (std::size_t i = first; i < width; ++i) sums[i - first][bytes[i]] += weight;
-    }
+    for_each_pattern<InLogs>(
+        [&](std::size_t pattern, const std::uint8_t* bytes, const Lanes& likelihood) {
+          const Lanes weight = likelihood * prior_[pattern];
+          for (std::size_t i = first; i < width; ++i) sums[i - first][bytes[i]] += weight;
+        });
     mistakes_ = gather(sums);
     total_ = sums[0][0];
     for (Lanes& mistake : mistakes_) mistake /= total_;
   }
 
   template <bool InLogs>
-  [[nodiscard]] Slopes sum_slopes(const std::vector<ByteTable>& slope_tables,
-                                  const Lanes& mean) const {
-    const std::vector<ByteTable> tables = likelihood_tables<InLogs>();
-    const std::size_t width = tables.size();
-    const std::size_t stride = patterns_->width;
+  [[nodiscard, gnu::flatten]] Slopes sum_slopes(const std::vector<ByteTable>& slope_tables,
+                                                const Lanes& mean) const {
+    const std::size_t width = costs_.size() / 8;
     const std::size_t first = first_;
     std::vector<ByteTable> sums = zero_tables(width);
     std::vector<double> by_prior(patterns_->count());
-    const std::uint8_t* bytes = patterns_->bytes.data();
-    for (std::size_t pattern = 0; pattern < prior_.size(); ++pattern, bytes += stride) {
-      Lanes slope = likelihood<InLogs>(tables, pattern, bytes) *
-                    (combine<true>(slope_tables, bytes + first, width - first) - mean);
+    for_each_pattern<InLogs>([&](std::size_t pattern, const std::uint8_t* bytes,
+                                 const Lanes& likelihood) {
+      Lanes slope = likelihood * (combine<true>(slope_tables, bytes + first, width - first) - mean);
       // In a fixed order, which Eigen's sum is not.
       by_prior[pattern] = ((slope[0] + slope[4]) + (slope[2] + slope[6])) +
                           ((slope[1] + slope[5]) + (slope[3] + slope[7]));
       slope *= prior_[pattern];
       for (std::size_t i = 0; i < width; ++i) sums[i][bytes[i]] += slope;
-    }
+    });
     return {std::move(by_prior), gather(sums)};
   }
 
