@@ -3,9 +3,10 @@
 
 #include <array>
 #include <chrono>
-#include <deque>
 #include <iomanip>
 #include <iostream>
+#include <set>
+#include <span>
 
 #include <mentalese/io/table.hpp>
 
@@ -99,7 +100,7 @@ std::map<string, double> proposal_weights() {
 
 // No one setting suits every language, so rounds of growing length take turns among them. A round
 // sketches with fair coins, generous noise and few runs, and then refines under the real model.
-Scored<Lexicon> learn(const Data& data, const std::deque<Model>& models, const Options& options) {
+Scored<Lexicon> learn(const Data& data, std::span<const Model> models, const Options& options) {
   constexpr std::array<std::size_t, 7> factor_counts{1, 2, 3, 2, 0, 4, 2};  // 0 resumes the best
   constexpr std::array noises{0.05, 0.2, 0.01};
   const Scoring real{0.01, 0.01, {.choices = 2000, .steps = 1000, .least = 1e-9}};
@@ -148,18 +149,17 @@ void run(const Options& options) {
   if (!is_json && options.at("--format") != "text") throw Error("--format must be text or json");
   check_positive("--seconds", options.real("--seconds"));
   const Data data = options.at("--data").empty() ? simulate() : read(options.at("--data"));
-  std::deque<Model> models;
-  while (models.size() < 4) models.emplace_back(data.terminals(), models.size() + 1);
+  const std::vector<Terminal> letters = data.terminals();
+  const std::array<Model, 4> models{{{letters, 1}, {letters, 2}, {letters, 3}, {letters, 4}}};
   const Lexicon best = learn(data, models, options).hypothesis;
 
-  std::vector<std::pair<double, string>> outputs;
+  std::set<std::pair<double, string>> outputs;  // likeliest first
   const RunLimits limits{.choices = 500'000, .outputs = 5000, .steps = 5000};
   for (const auto& [coded, probability] :
        output_distribution(models[0].program(best), limits).probabilities) {
-    outputs.emplace_back(-probability, data.spell(coded));
+    outputs.emplace(-probability, data.spell(coded));
+    if (outputs.size() > (is_json ? 200 : 20)) outputs.erase(--outputs.end());
   }
-  std::sort(outputs.begin(), outputs.end());
-  outputs.resize(std::min<std::size_t>(outputs.size(), is_json ? 200 : 20));
   if (!is_json) {
     std::cout << describe(best) << '\n';
     for (const auto& [order, text] : outputs) std::cout << -order << '\t' << text << '\n';

@@ -111,8 +111,7 @@ class Model {
   Model(const std::vector<Terminal>& letters, std::size_t factors, int least_bias = 1)
       : factors_(factors), table_(rule_table<Language>, changes(letters, factors, least_bias)) {
     for (const Terminal& letter : letters)
-      alphabet_.emplace_back(1, static_cast<char>(letter.value));
-    std::sort(alphabet_.begin(), alphabet_.end());
+      alphabet_ = unite(alphabet_, {string(1, static_cast<char>(letter.value))});
   }
 
   [[nodiscard]] const RuleTable& table() const { return table_; }

@@ -68,25 +68,29 @@ inline void print_parameters(const std::map<int, Values>& fits) {
 
 /// A report for each condition, as plot_hlot.py reads them. No figure's name needs escaping.
 inline void print_json(const Trials& trials, const Numbers& programs, const Numbers& similarity) {
-  const auto add = [](std::string& list, const std::string& entry) {
-    list += (list.empty() ? "" : ", ") + entry;
+  const auto count = [&](int Responses::*answer) {
+    Numbers counts;
+    for (const Observation& trial : trials.answers) counts.push_back(trial.responses.*answer);
+    return counts;
   };
-  for (std::size_t set = 0, trial = 0; set < trials.sets.size(); ++set) {
-    std::array<std::string, 5> lists;
-    for (const auto& seen : trials.sets[set].exemplars) add(lists[0], '"' + spell(seen) + '"');
-    for (const Figure& item : trials.sets[set].items) {
-      const Responses counts = trials.answers[trial].responses;
-      const std::array values{programs[trial], similarity[trial], 1.0 * counts.yes,
-                              1.0 * counts.no};
-      for (std::size_t i = 0; i < values.size(); ++i) {
-        add(lists[1 + i], fmt::format("\"{}\": {}", spell(item), values[i]));
-      }
-      ++trial;
+  const std::array<std::pair<const char*, Numbers>, 4> columns{{{"predictions", programs},
+                                                                {"gcm", similarity},
+                                                                {"yes", count(&Responses::yes)},
+                                                                {"no", count(&Responses::no)}}};
+  for (std::size_t set = 0, first = 0; set < trials.sets.size(); ++set) {
+    const auto& [exemplars, items] = trials.sets[set];
+    fmt::print(R"({}{{"zoo_id": {}, "exemplars": [)", set == 0 ? "[" : ",\n ", trials.ids[set]);
+    for (std::size_t i = 0; i < exemplars.size(); ++i)
+      fmt::print(R"({}"{}")", i == 0 ? "" : ", ", spell(exemplars[i]));
+    fmt::print("]");
+    for (const auto& [name, values] : columns) {
+      fmt::print(R"(, "{}": {{)", name);
+      for (std::size_t i = 0; i < items.size(); ++i)
+        fmt::print(R"({}"{}": {})", i == 0 ? "" : ", ", spell(items[i]), values[first + i]);
+      fmt::print("}}");
     }
-    fmt::print(R"({}{{"zoo_id": {}, "exemplars": [{}], "predictions": {{{}}}, "gcm": {{{}}}, )"
-               R"("yes": {{{}}}, "no": {{{}}}}})",
-               set == 0 ? "[" : ",\n ", trials.ids[set], lists[0], lists[1], lists[2], lists[3],
-               lists[4]);
+    fmt::print("}}");
+    first += items.size();
   }
   fmt::print("]\n");
 }
