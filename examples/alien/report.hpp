@@ -45,6 +45,7 @@ inline std::string scores(const Numbers& p_yes, const Trials& trials, int first_
 inline void print_scores(const std::vector<std::pair<const char*, Numbers>>& models,
                          const Trials& trials) {
   std::vector<Assessment> assessed;
+  assessed.reserve(models.size());
   for (const auto& [name, p_yes] : models) assessed.push_back(assess(p_yes, trials.answers));
   fmt::print("model\tll\tr\tfolds 1-4 ll\tr\tfold 0 ll\tr\tless the best\t95% interval\tp\n");
   for (std::size_t i = 0; const auto& [difference, interval, p, corrected] : standings(assessed)) {

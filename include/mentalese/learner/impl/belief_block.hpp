@@ -172,7 +172,7 @@ class BeliefBlock {
     const std::size_t stride = patterns_->width;
     const std::uint8_t* bytes = patterns_->bytes.data();
     const auto likelihood = [&]() -> Lanes {
-      const Lanes combined = combine<InLogs>(tables, bytes, width);
+      Lanes combined = combine<InLogs>(tables, bytes, width);
       if constexpr (InLogs) return exponential(combined - offset_);
       return combined;
     };
