@@ -172,11 +172,4 @@ TEST_CASE("a model that scores NaN does not spoil the standings of the others") 
   CHECK_ERROR(assess(Numbers{0.5}, std::vector<Observation>{{{}, SIZE_MAX}}), "group");
 }
 
-TEST_CASE("an assignment needs a square of ordinary numbers") {
-  CHECK_ERROR(cheapest_assignment({{1, 2}, {1}}), "2 rows but 1");
-  for (const double bad : {nan, inf, -1e308}) {
-    CHECK_ERROR(cheapest_assignment({{1, 2}, {1, bad}}), "a cost");
-  }
-}
-
 }  // namespace boundary_test

@@ -87,7 +87,7 @@ TEST_CASE("the cheapest assignment is as cheap as the best permutation") {
       for (std::size_t i = 0; i < costs.size(); ++i) sum += costs[i][columns[i]];
       return sum;
     };
-    std::vector<std::size_t> columns = cheapest_assignment(costs);
+    std::vector<std::size_t> columns = wudsy::detail::Hungarian(costs).solve();
     const double found = total(columns);
     std::sort(columns.begin(), columns.end());
     REQUIRE(std::adjacent_find(columns.begin(), columns.end()) == columns.end());

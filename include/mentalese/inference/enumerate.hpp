@@ -131,7 +131,7 @@ inline void check_listable(const Pcfg& pcfg) {
 }
 
 // What an enumeration orders by. Surprise is minus the log prior.
-enum class Measure { size, depth, surprise };
+enum class Measure { nothing, size, depth, surprise };
 
 // Partial derivations, each with the least measure that any completion of it can have.
 class MeasuredDerivations {
@@ -282,22 +282,6 @@ class BestFirst {
   std::vector<std::uint32_t> open_{PartialDerivations::empty};
 };
 
-inline bool visit_completions(PartialDerivations& tree, PartialDerivations::Id id,
-                              FunctionRef<bool(const Expression&)> visit) {
-  if (tree.complete(id)) return visit(Expression(tree.pcfg().table(), tree.nodes(id)));
-  if (id > max_expression_size) {
-    throw Error("an expression may have at most ", max_expression_size, " nodes: lower the caps");
-  }
-  bool goes_on = true;
-  tree.for_each_choice(id, [&](const PartialDerivations::Choice& choice) {
-    for (std::size_t variable = 0; goes_on && variable < choice.variables; ++variable) {
-      goes_on = visit_completions(tree, tree.extend(id, choice, variable), visit);
-      tree.forget_after(id);
-    }
-  });
-  return goes_on;
-}
-
 }  // namespace detail
 
 MENTALESE_INLINE void for_each_expression(const Pcfg& pcfg,
@@ -306,9 +290,8 @@ MENTALESE_INLINE void for_each_expression(const Pcfg& pcfg,
     throw Error("the grammar has too many expressions to list (", total, ", and the limit is ",
                 max_listed_expressions, "): cap each recursion and constant, or lower the caps");
   }
-  detail::check_listable(pcfg);
-  detail::PartialDerivations tree(pcfg);
-  detail::visit_completions(tree, detail::PartialDerivations::empty, visit);
+  detail::LevelByLevel next(pcfg, detail::Measure::nothing, 0);
+  for (Expression one = next(); one.size() > 0 && visit(one);) one = next();
 }
 
 MENTALESE_INLINE Enumeration enumerate_by_size(Pcfg pcfg, std::size_t max_size) {

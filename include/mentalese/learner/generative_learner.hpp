@@ -63,7 +63,6 @@ GenerativeModel with_values(GenerativeModel model, const Values& values);
 }  // namespace mentalese
 
 #if MENTALESE_DEFINES(learner)
-
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
@@ -73,6 +72,7 @@ GenerativeModel with_values(GenerativeModel model, const Values& values);
 #include <unordered_set>
 #include <utility>
 
+#include <mentalese/learner/rule_choices.hpp>
 #include <mentalese/support/parallel.hpp>
 
 namespace mentalese {
@@ -82,15 +82,10 @@ namespace detail {
 // through its likelihood and the items that it can generate. So concepts are merged by both.
 class GenerativeBeliefs {
  public:
-  using Inputs = std::vector<std::span<const double>>;  // the weights, the flags and the power
-
-  GenerativeBeliefs(const GenerativeModel& model, std::span<const ExemplarSet> sets)
+  explicit GenerativeBeliefs(const GenerativeModel& model)
       : rules(model.grammar.weights().size()),
         flags(model.theta.size()),
-        settings_(possible_settings(model)),
-        sets_(sets.size()) {
-    for (std::size_t i = 0; i < sets.size(); ++i) sets_[i].items = sets[i].items.size();
-  }
+        settings_(possible_settings(model)) {}
 
   // `each(visit)` gives the programs. They are taken in batches, so memory stays small.
   template <class Each>
@@ -104,48 +99,37 @@ class GenerativeBeliefs {
       });
       batch.clear();
     };
-    Numbering numbering;
+
     const Generator generator(model.grammar);
     each([&](const Expression& expression) {
       check_grammar(expression, model.grammar.table());
       if (generator.log_probability(expression.nodes()) == impossible) return true;
-      batch.push_back(describe_program(generator, expression, numbering));
+      batch.push_back(describe_program(generator, expression));
       if (batch.size() == 4096) flush();
       return true;
     });
     flush();
     for (std::size_t i = 0; i < sets.size(); ++i) {
       if (tallies[i].cells.empty()) throw Error("no program can generate the exemplars of set ", i);
-      sets_[i].outcomes.resize(tallies[i].outcomes.size());
-      for (const auto& [outcome, number] : tallies[i].outcomes) sets_[i].outcomes[number] = outcome;
-      for (const auto& [key, mass] : tallies[i].cells) {
-        sets_[i].cells.push_back({key[0], key[1], key[2], std::log(mass)});
-      }
+      add_set(tallies[i], sets[i].items.size());
     }
   }
 
-  [[nodiscard]] Computed operator()(const Inputs& inputs) const {
-    Numbers given;
-    for (const auto input : inputs)
-      given.push_back(single_number("a weight, flag or power", input));
-    const Priors priors = priors_at(given);
-    Numbers beliefs;
-    std::vector<Numbers> posteriors;
-    for (const Set& set : sets_) {
-      const Numbers& posterior = posteriors.emplace_back(posterior_of(set, priors, given.back()));
-      Numbers by_outcome(set.outcomes.size());
-      for (std::size_t i = 0; i < posterior.size(); ++i) {
-        by_outcome[set.cells[i].outcome] += posterior[i];
-      }
-      Numbers own(set.items);
-      for (std::size_t i = 0; i < by_outcome.size(); ++i) {
-        for (const std::size_t item : set.outcomes[i].second) own[item] += by_outcome[i];
-      }
-      for (const double belief : own) beliefs.push_back(std::min(belief, 1.0));
+  [[nodiscard]] Term belief(std::vector<Term> weights, const std::vector<Term>& theta,
+                            const Term& power) const {
+    const Term set = single_numbers(theta, "a flag of theta", check_probability);
+    WeightedSums settings;
+    for (const ThetaSetting& setting : settings_) {
+      settings.add_sum();
+      for (std::size_t i = 0; i < flags; ++i) settings.add(i + flags * setting.flags[i]);
     }
-    return {beliefs, [this, given, beliefs, kept = std::move(posteriors)](const Numbers& slopes) {
-              return pull_back(given, kept, beliefs, slopes);
-            }};
+    const Term parts =
+        joined({single_numbers({power}, "the power of the likelihood", check_nonnegative), 1.0,
+                settings.of(log(joined({1.0 - set, set}))),
+                derivations_.of(choices_.log_probabilities(std::move(weights)))});
+    const Term beliefs = items_.of(outcomes_.of(softmax(scores_.of(parts), cells_)));
+    const auto at_most = [](double x, double most) { return Partials{std::min(x, most), 1, 0}; };
+    return elementwise(beliefs, 1.0, at_most);
   }
 
   const std::size_t rules;
@@ -153,15 +137,9 @@ class GenerativeBeliefs {
 
  private:
   using Index = std::uint32_t;
-  // A rule, and those that were open with it.
-  using Choice = std::pair<RuleId, std::vector<RuleId>>;
   // A log-likelihood, and the items that can be generated.
   using Outcome = std::pair<double, std::vector<Index>>;
 
-  struct Numbering {
-    std::map<Choice, Index> choices;
-    std::map<std::vector<Index>, Index> derivations;
-  };
   struct Program {
     Expression expression;
     Index derivation;
@@ -171,48 +149,21 @@ class GenerativeBeliefs {
     std::map<Outcome, Index> outcomes;
     std::map<std::array<Index, 3>, double> cells;
   };
-  struct Cell {
-    Index derivation;
-    Index setting;
-    Index outcome;
-    double log_payloads;
-  };
-  struct Set {
-    std::size_t items = 0;
-    std::vector<Outcome> outcomes;
-    std::vector<Cell> cells;
-  };
-  // Log priors, or the slopes with respect to them.
-  struct Priors {
-    Numbers derivations;
-    Numbers settings;
-  };
-
-  template <class Key>
-  static Index number_of(const Key& key, std::map<Key, Index>& numbers, std::vector<Key>& keys) {
-    const auto [found, is_new] = numbers.try_emplace(key, static_cast<Index>(keys.size()));
-    if (is_new) keys.push_back(key);
-    return found->second;
-  }
-
-  Program describe_program(const Generator& generator, const Expression& expression,
-                           Numbering& numbering) {
+  Program describe_program(const Generator& generator, const Expression& expression) {
     std::vector<Pcfg::Context> contexts;
     generator.find_contexts(expression, contexts);
-    std::vector<Index> made;
+    std::vector<std::size_t> made;
     double log_payloads = 0;
-    Choice choice;
     for (std::size_t i = 0; i < expression.size(); ++i) {
       log_payloads += generator.log_payload_probability(expression[i]);
-      choice.first = expression[i].rule;
-      choice.second.clear();
-      for (const auto& option : generator.pcfg().options(contexts[i]))
-        choice.second.push_back(option.rule);
-      if (choice.second.size() > 1) made.push_back(number_of(choice, numbering.choices, choices_));
+      if (generator.pcfg().options(contexts[i]).size() > 1)
+        made.push_back(choices_.number(generator.pcfg(), contexts[i], expression[i].rule));
     }
     std::sort(made.begin(), made.end());
-    const Index derivation = number_of(made, numbering.derivations, derivations_);
-    return {expression, derivation, std::exp(log_payloads)};
+    const auto [known, is_new] = numbers_.try_emplace(made, static_cast<Index>(numbers_.size()));
+    if (is_new) derivations_.add_sum();
+    for (std::size_t i = 0; is_new && i < made.size(); ++i) derivations_.add(made[i]);
+    return {expression, known->second, std::exp(log_payloads)};
   }
 
   void add(const GenerativeModel& model, const Program& program, const ExemplarSet& set,
@@ -227,104 +178,39 @@ class GenerativeBeliefs {
       }
       const auto next = static_cast<Index>(tally.outcomes.size());
       const Index number = tally.outcomes.try_emplace(std::move(outcome), next).first->second;
-      tally.cells[{program.derivation, setting, number}] += program.payloads;
+      tally.cells[{number, program.derivation, setting}] += program.payloads;
     }
   }
 
-  static double total_weight(const Choice& choice, const Numbers& given) {
-    double total = 0;
-    for (const RuleId rival : choice.second) total += given[rival];
-    return total;
-  }
-
-  [[nodiscard]] Priors priors_at(const Numbers& given) const {
-    for (std::size_t i = 0; i < rules; ++i) check_between("a rule's weight", given[i], 0, 1e300);
-    for (std::size_t i = 0; i < flags; ++i) check_probability("a flag of theta", given[rules + i]);
-    check_nonnegative("the power of the likelihood", given.back());
-    Numbers by_choice;
-    for (const Choice& choice : choices_) {
-      const double total = total_weight(choice, given);
-      by_choice.push_back(std::log(total > 0 ? given[choice.first] / total
-                                             : 1 / static_cast<double>(choice.second.size())));
+  // A cell's score is a sum of the `parts` in `belief`.
+  void add_set(const Tally& tally, std::size_t items) {
+    std::vector<const Outcome*> outcomes(tally.outcomes.size());
+    for (const auto& [outcome, number] : tally.outcomes) outcomes[number] = &outcome;
+    const std::size_t first = outcomes_.size();
+    for (const auto& [key, mass] : tally.cells) {
+      const auto [outcome, derivation, setting] = key;
+      if (outcomes_.size() == first + outcome) outcomes_.add_sum();
+      outcomes_.add(scores_.size());
+      scores_.add_sum().add(0, outcomes[outcome]->first).add(1, std::log(mass));
+      scores_.add(2 + setting).add(2 + settings_.size() + derivation);
     }
-    Priors priors;
-    for (const auto& made : derivations_) {
-      double& sum = priors.derivations.emplace_back();
-      for (const Index choice : made) sum += by_choice[choice];
-    }
-    for (const ThetaSetting& setting : settings_) {
-      double& sum = priors.settings.emplace_back();
-      for (std::size_t i = 0; i < flags; ++i) {
-        sum += std::log(setting.flags[i] != 0 ? given[rules + i] : 1 - given[rules + i]);
+    cells_.push_back(tally.cells.size());
+    for (Index item = 0; item < items; ++item) {
+      items_.add_sum();
+      for (std::size_t i = 0; i < outcomes.size(); ++i) {
+        if (std::ranges::binary_search(outcomes[i]->second, item)) items_.add(first + i);
       }
-    }
-    return priors;
-  }
-
-  static Numbers posterior_of(const Set& set, const Priors& priors, double power) {
-    Numbers scores;
-    scores.reserve(set.cells.size());
-    for (const Cell& cell : set.cells) {
-      scores.push_back(priors.derivations[cell.derivation] + priors.settings[cell.setting] +
-                       cell.log_payloads + power * set.outcomes[cell.outcome].first);
-    }
-    if (!std::isfinite(*std::ranges::max_element(scores))) {
-      throw DomainError("these weights and flags rule out every program that gives some exemplars");
-    }
-    return normalise(std::move(scores));
-  }
-
-  // The slope for a cell's score is its posterior, times how far its items' slopes exceed the mean.
-  [[nodiscard]] std::vector<Numbers> pull_back(const Numbers& given,
-                                               const std::vector<Numbers>& posteriors,
-                                               const Numbers& beliefs,
-                                               const Numbers& slopes) const {
-    std::vector pulled(given.size(), Numbers(1));
-    Priors by_prior{Numbers(derivations_.size()), Numbers(settings_.size())};
-    for (std::size_t s = 0, first = 0; s < sets_.size(); first += sets_[s++].items) {
-      const Set& set = sets_[s];
-      double mean = 0;
-      for (std::size_t i = first; i < first + set.items; ++i) mean += slopes[i] * beliefs[i];
-      Numbers excess(set.outcomes.size(), -mean);
-      for (std::size_t i = 0; i < excess.size(); ++i) {
-        for (const std::size_t item : set.outcomes[i].second) excess[i] += slopes[first + item];
-      }
-      for (std::size_t i = 0; const Cell& cell : set.cells) {
-        const double slope = posteriors[s][i++] * excess[cell.outcome];
-        by_prior.derivations[cell.derivation] += slope;
-        by_prior.settings[cell.setting] += slope;
-        pulled.back()[0] += slope * set.outcomes[cell.outcome].first;
-      }
-    }
-    pull_to_weights(given, by_prior.derivations, pulled);
-    for (std::size_t s = 0; s < settings_.size(); ++s) {
-      for (std::size_t i = 0; i < flags && by_prior.settings[s] != 0; ++i) {
-        const double p = given[rules + i];
-        pulled[rules + i][0] += by_prior.settings[s] / (settings_[s].flags[i] != 0 ? p : p - 1);
-      }
-    }
-    return pulled;
-  }
-
-  void pull_to_weights(const Numbers& given, const Numbers& by_derivation,
-                       std::vector<Numbers>& pulled) const {
-    Numbers by_choice(choices_.size());
-    for (std::size_t i = 0; i < derivations_.size(); ++i) {
-      for (const Index choice : derivations_[i]) by_choice[choice] += by_derivation[i];
-    }
-    for (std::size_t i = 0; i < choices_.size(); ++i) {
-      const RuleId rule = choices_[i].first;
-      if (given[rule] == 0) continue;
-      pulled[rule][0] += by_choice[i] / given[rule];
-      const double total = total_weight(choices_[i], given);
-      for (const RuleId rival : choices_[i].second) pulled[rival][0] -= by_choice[i] / total;
     }
   }
 
   std::vector<ThetaSetting> settings_;
-  std::vector<Choice> choices_;
-  std::vector<std::vector<Index>> derivations_;  // the choices of each, in order
-  std::vector<Set> sets_;
+  RuleChoices choices_;
+  std::map<std::vector<std::size_t>, Index> numbers_;  // of derivations, by their choices
+  WeightedSums derivations_;                           // of choices
+  WeightedSums scores_;                                // one for each cell
+  std::vector<std::size_t> cells_;                     // how many each set has
+  WeightedSums outcomes_;                              // of cells
+  WeightedSums items_;                                 // of outcomes
 };
 
 }  // namespace detail
@@ -332,7 +218,7 @@ class GenerativeBeliefs {
 MENTALESE_INLINE GenerativeLearner::GenerativeLearner(const GenerativeModel& model,
                                                       std::span<const ExemplarSet> sets,
                                                       std::size_t threads) {
-  const auto beliefs = std::make_shared<detail::GenerativeBeliefs>(model, sets);
+  const auto beliefs = std::make_shared<detail::GenerativeBeliefs>(model);
   beliefs->learn(model, sets, threads,
                  [&](const auto& visit) { for_each_expression(model.grammar, visit); });
   beliefs_ = beliefs;
@@ -342,7 +228,7 @@ MENTALESE_INLINE GenerativeLearner::GenerativeLearner(const GenerativeModel& mod
                                                       std::span<const Expression> programs,
                                                       std::span<const ExemplarSet> sets,
                                                       std::size_t threads) {
-  const auto beliefs = std::make_shared<detail::GenerativeBeliefs>(model, sets);
+  const auto beliefs = std::make_shared<detail::GenerativeBeliefs>(model);
   beliefs->learn(model, sets, threads, [&](const auto& visit) {
     std::unordered_set<Expression> seen;
     for (const Expression& program : programs) {
@@ -357,9 +243,7 @@ MENTALESE_INLINE Term GenerativeLearner::belief(std::vector<Term> weights,
                                                 const Term& power) const {
   check_same_size("weights", weights.size(), "rules", beliefs_->rules);
   check_same_size("probabilities", theta.size(), "flags of theta", beliefs_->flags);
-  weights.insert(weights.end(), theta.begin(), theta.end());
-  weights.push_back(power);
-  return {std::move(weights), [all = beliefs_](const auto& inputs) { return (*all)(inputs); }};
+  return beliefs_->belief(std::move(weights), theta, power);
 }
 
 MENTALESE_INLINE std::vector<Term> rule_parameters(const Pcfg& grammar) {

@@ -26,7 +26,7 @@ Term dirichlet_log_prior(const CollapsedSpace& space, std::vector<Term> concentr
 
 /// The PCFG log prior of each of `space.counts`, given a term for each rule's weight: what
 /// `PcfgPrior` gives with those weights. Throws for any other number of terms, and when evaluated,
-/// as `Pcfg` does.
+/// unless each is one finite number of at least 0.
 Term pcfg_log_prior(const CollapsedSpace& space, std::vector<Term> weights);
 
 /// The probability of each of `space->behaviours`, normalised over the space. `log_prior` has a
@@ -44,169 +44,63 @@ bool tempered_prior_sums(const RuleTable& table, double temperature);
 }  // namespace mentalese
 
 #if MENTALESE_DEFINES(learner)
-
 #include <algorithm>
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
+#include <map>
 #include <numeric>
 #include <span>
 #include <utility>
 
+#include <mentalese/learner/rule_choices.hpp>
 #include <mentalese/model/priors.hpp>
 #include <mentalese/support/log_space.hpp>
 
 namespace mentalese {
 namespace detail {
 
-inline Numbers rule_weights(const std::vector<std::span<const double>>& inputs) {
-  Numbers weights;
-  for (const auto input : inputs) weights.push_back(single_number("a rule's weight", input));
-  return weights;
+// For each class of rule counts: its payloads, plus the `factors` that `add_factors(counts, sums)`
+// names.
+template <class AddFactors>
+Term by_counts(const CollapsedSpace& space, const AddFactors& add_factors,
+               const std::function<Term()>& factors) {
+  WeightedSums sums;
+  Numbers payloads;
+  for (const RuleCounts& counts : space.counts) {
+    add_factors(counts, sums.add_sum());
+    payloads.push_back(counts.log_payload);
+  }
+  const Term of_rules = sums.of(factors());
+  const bool has_payloads = std::ranges::count(payloads, 0) < std::ssize(payloads);
+  return has_payloads ? of_rules + Term(std::move(payloads)) : of_rules;
 }
 
-// The log prior of each class of rule counts, as a function of the weights of a `PolyaUrn`. It is
-// a sum of one factor for each pile that the class draws from.
-class UrnPrior {
- public:
-  explicit UrnPrior(const CollapsedSpace& space) : table_(space.table) {
-    for (const RuleCounts& counts : space.counts) {
-      std::vector<std::size_t> expansions(table_->nonterminals.size());
-      for (const auto& [rule, uses] : counts.uses)
-        expansions[table_->rules[rule].nonterminal] += uses;
-      for (const std::size_t count : expansions) most_ = std::max(most_, count);
-    }
-    for (const RuleCounts& counts : space.counts) {
-      std::vector<std::size_t> draws(piles());
-      for (const auto& [rule, uses] : counts.uses) {
-        draws[rule] = uses;
-        draws[PolyaUrn::urn_of(*table_, rule)] += uses;
+// For each pile of a `PolyaUrn` and each number of draws up to `most`, the log of the product of
+// what it weighs before each. The whole urns count against.
+inline Term log_draws(const RuleTable& table, std::vector<Term> weights, std::size_t most) {
+  WeightedSums piles;
+  Numbers twins;
+  WeightedSums products;
+  for (std::size_t pile = 0; pile < PolyaUrn::piles(table); ++pile) {
+    for (std::size_t draws = 1; draws <= most; ++draws) {
+      twins.push_back(static_cast<double>(draws - 1));
+      piles.add_sum();
+      for (std::size_t rule = 0; rule < table.rules.size(); ++rule) {
+        if (pile == rule || pile == PolyaUrn::urn_of(table, rule)) piles.add(rule);
       }
-      for (std::size_t pile = 0; pile < piles(); ++pile) {
-        if (draws[pile] > 0)
-          factors_.push_back(static_cast<std::uint32_t>(pile * (most_ + 1) + draws[pile]));
-      }
-      starts_.push_back(factors_.size());
-      log_payloads_.push_back(counts.log_payload);
+      products.add_sum();
+      for (std::size_t i = 0; i < draws; ++i)
+        products.add(pile * most + i, pile < table.rules.size() ? 1 : -1);
     }
   }
-
-  Computed operator()(const std::vector<std::span<const double>>& inputs) const {
-    const std::size_t rules = table_->rules.size();
-    const PolyaUrn urn(*table_, rule_weights(inputs), most_);
-    std::vector<Tangent> table(urn.piles() * (most_ + 1));
-    for (std::size_t pile = 0; pile < urn.piles(); ++pile) {
-      const double sign = pile < rules ? 1 : -1;
-      for (std::size_t draws = 0, i = pile * (most_ + 1); draws < most_; ++draws, ++i) {
-        table[i + 1] = {table[i].value + sign * urn.logs()[pile * most_ + draws],
-                        table[i].slope + sign / urn.balls(pile, draws)};
-      }
-    }
-    Numbers values = log_payloads_;
-    for (std::size_t i = 0; i < values.size(); ++i) {
-      double sum = 0;
-      for (std::size_t k = starts_[i]; k < starts_[i + 1]; ++k) sum += table[factors_[k]].value;
-      values[i] += sum;
-    }
-    return {std::move(values),
-            [this, table](const Numbers& slopes) { return pull_back(table, slopes); }};
-  }
-
- private:
-  [[nodiscard]] std::size_t piles() const { return PolyaUrn::piles(*table_); }
-
-  [[nodiscard]] std::vector<Numbers> pull_back(const std::vector<Tangent>& table,
-                                               const Numbers& slopes) const {
-    Numbers by_factor(table.size());
-    for (std::size_t i = 0; i < slopes.size(); ++i) {
-      for (std::size_t k = starts_[i]; k < starts_[i + 1]; ++k) by_factor[factors_[k]] += slopes[i];
-    }
-    Numbers by_pile(piles());
-    for (std::size_t i = 0; i < table.size(); ++i)
-      by_pile[i / (most_ + 1)] += by_factor[i] * table[i].slope;
-    std::vector<Numbers> pulled;
-    for (std::size_t rule = 0; rule < table_->rules.size(); ++rule) {
-      pulled.push_back({by_pile[rule] + by_pile[PolyaUrn::urn_of(*table_, rule)]});
-    }
-    return pulled;
-  }
-
-  const RuleTable* table_;
-  std::size_t most_ = 0;
-  std::vector<std::uint32_t> factors_;  // for each class, its (pile, draws) pairs
-  std::vector<std::size_t> starts_{0};
-  Numbers log_payloads_;
-};
-
-// The same under a `Pcfg`, as a function of its weights.
-class PcfgCountsPrior {
- public:
-  explicit PcfgCountsPrior(const CollapsedSpace& space) : table_(space.table) {
-    const std::size_t rules = table_->rules.size();
-    for (const RuleCounts& counts : space.counts) {
-      auto inner = counts.inner_uses.begin();
-      for (auto [rule, uses] : counts.uses) {
-        for (; inner != counts.inner_uses.end() && inner->first == rule; ++inner, --uses)
-          factors_.push_back({static_cast<std::uint16_t>(inner->second * rules + rule), 1});
-        const std::size_t outer = table_->outer_scope.occupancy() * rules + rule;
-        if (uses > 0) factors_.push_back({static_cast<std::uint16_t>(outer), uses});
-      }
-      starts_.push_back(factors_.size());
-      log_payloads_.push_back(counts.log_payload);
-    }
-  }
-
-  Computed operator()(const std::vector<std::span<const double>>& inputs) const {
-    const Pcfg pcfg(*table_, rule_weights(inputs));
-    Numbers logs;
-    for (std::size_t occupancy = 0; occupancy < Scope::occupancies; ++occupancy) {
-      for (std::size_t rule = 0; rule < inputs.size(); ++rule)
-        logs.push_back(std::log(pcfg.probability(rule, occupancy)));
-    }
-    Numbers values = log_payloads_;
-    for (std::size_t i = 0; i < values.size(); ++i) {
-      for (const Factor factor : factors_of(i)) values[i] += factor.uses * logs[factor.choice];
-    }
-    return {std::move(values),
-            [this, pcfg](const Numbers& slopes) { return pull_back(pcfg, slopes); }};
-  }
-
- private:
-  struct Factor {
-    std::uint16_t choice;  // by occupancy, and then by rule
-    std::uint16_t uses;
-  };
-
-  [[nodiscard]] std::span<const Factor> factors_of(std::size_t counts) const {
-    return std::span(factors_).subspan(starts_[counts], starts_[counts + 1] - starts_[counts]);
-  }
-
-  [[nodiscard]] std::vector<Numbers> pull_back(const Pcfg& pcfg, const Numbers& slopes) const {
-    const std::size_t rules = table_->rules.size();
-    Numbers by_choice(Scope::occupancies * rules);
-    for (std::size_t i = 0; i < slopes.size(); ++i) {
-      for (const Factor factor : factors_of(i)) by_choice[factor.choice] += factor.uses * slopes[i];
-    }
-    std::vector pulled(rules, Numbers(1));
-    for (std::size_t occupancy = 0; occupancy < Scope::occupancies; ++occupancy) {
-      const double* by_rule = &by_choice[occupancy * rules];
-      Numbers by_symbol(table_->nonterminals.size());
-      for (std::size_t rule = 0; rule < rules; ++rule)
-        by_symbol[table_->rules[rule].nonterminal] += by_rule[rule];
-      for (std::size_t rule = 0; rule < rules; ++rule) {
-        const double share = pcfg.probability(rule, occupancy);
-        const double expected = share * by_symbol[table_->rules[rule].nonterminal];
-        if (share > 0) pulled[rule][0] += (by_rule[rule] - expected) / pcfg.weights()[rule];
-      }
-    }
-    return pulled;
-  }
-
-  const RuleTable* table_;
-  std::vector<Factor> factors_;  // for each class in turn
-  std::vector<std::size_t> starts_{0};
-  Numbers log_payloads_;
-};
+  const Term all =
+      checked(single_numbers(std::move(weights), "a rule's weight"), [&table](auto given) {
+        static_cast<void>(PolyaUrn(table, {given.begin(), given.end()}, 0));
+      });
+  return products.of(log(piles.of(all) + Term(std::move(twins))));
+}
 
 inline void check_rule_terms(const CollapsedSpace& space, const std::vector<Term>& weights) {
   if (space.table == nullptr) throw Error("the hypothesis space has no grammar");
@@ -235,12 +129,46 @@ MENTALESE_INLINE std::vector<Term> rule_parameters(const RuleTable& table) {
 MENTALESE_INLINE Term dirichlet_log_prior(const CollapsedSpace& space,
                                           std::vector<Term> concentrations) {
   detail::check_rule_terms(space, concentrations);
-  return {std::move(concentrations), detail::UrnPrior(space)};
+  const RuleTable& table = *space.table;
+  const auto draws_of = [&](const RuleCounts& counts) {
+    std::vector<std::size_t> draws(detail::PolyaUrn::piles(table));
+    for (const auto& [rule, uses] : counts.uses)
+      draws[detail::PolyaUrn::urn_of(table, rule)] += draws[rule] = uses;
+    return draws;
+  };
+  std::size_t most = 0;
+  for (const RuleCounts& counts : space.counts)
+    most = std::max(most, std::ranges::max(draws_of(counts)));
+  const auto add_factors = [&](const RuleCounts& counts, WeightedSums& sums) {
+    for (std::size_t pile = 0; const std::size_t draws : draws_of(counts)) {
+      if (draws > 0) sums.add(pile * most + draws - 1);
+      ++pile;
+    }
+  };
+  return detail::by_counts(space, add_factors,
+                           [&] { return detail::log_draws(table, concentrations, most); });
 }
 
 MENTALESE_INLINE Term pcfg_log_prior(const CollapsedSpace& space, std::vector<Term> weights) {
   detail::check_rule_terms(space, weights);
-  return {std::move(weights), detail::PcfgCountsPrior(space)};
+  const RuleTable& table = *space.table;
+  const Pcfg open(table, detail::without_unused_rules(table, Numbers(weights.size(), 1)));
+  detail::RuleChoices choices;
+  std::map<std::pair<RuleId, std::size_t>, std::size_t> numbers;
+  const auto choice = [&](RuleId rule, std::size_t occupancy) {
+    const auto [known, is_new] = numbers.try_emplace({rule, occupancy});
+    const Pcfg::Context context = open.context(table.rules[rule].nonterminal, occupancy);
+    return is_new ? known->second = choices.number(open, context, rule) : known->second;
+  };
+  const auto add_factors = [&](const RuleCounts& counts, WeightedSums& sums) {
+    auto inner = counts.inner_uses.begin();
+    for (auto [rule, uses] : counts.uses) {
+      for (; inner != counts.inner_uses.end() && inner->first == rule; ++inner, --uses)
+        sums.add(choice(rule, inner->second));
+      if (uses > 0) sums.add(choice(rule, table.outer_scope.occupancy()), uses);
+    }
+  };
+  return detail::by_counts(space, add_factors, [&] { return choices.log_probabilities(weights); });
 }
 
 MENTALESE_INLINE Term prior_mass(const SharedSpace& space, const Term& log_prior) {

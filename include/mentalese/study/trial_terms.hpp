@@ -4,7 +4,6 @@
 
 #include <concepts>
 #include <cstddef>
-#include <numeric>
 #include <span>
 #include <utility>
 #include <vector>
@@ -43,27 +42,20 @@ inline Term running_mean(const Term& term, const Term& retention,
 /// For each trial, the mean of `term` over the other objects of its set, or 0 if it is alone. When
 /// evaluated, it throws unless `term` has a number for each trial.
 inline Term mean_of_the_rest(const Term& term, std::span<const AnsweredList> lists) {
-  std::vector<std::size_t> sizes;
+  WeightedSums sets;
+  std::vector<std::size_t> set_of;
   for (const TrialPlace& place : places_in(lists)) {
-    if (place.object() == 0) sizes.push_back(place.set_size());
+    if (place.object() == 0) sets.add_sum();
+    sets.add(set_of.size());
+    set_of.push_back(sets.size() - 1);
   }
-  // This is symmetric, so it also pulls slopes back.
-  const auto average = [sizes](std::span<const double> values) {
-    check_same_size("numbers", values.size(), "trials", std::reduce(sizes.begin(), sizes.end()));
-    Numbers means;
-    for (const std::size_t size : sizes) {
-      const auto set = values.subspan(means.size(), size);
-      const double sum = std::reduce(set.begin(), set.end());
-      for (const double own : set)
-        means.push_back(size > 1 ? (sum - own) / static_cast<double>(size - 1) : 0);
-    }
-    return means;
-  };
-  return {{term}, [average](const auto& inputs) {
-            return Computed{average(inputs[0]), [&average](const Numbers& slopes) {
-                              return std::vector<Numbers>{average(slopes)};
-                            }};
-          }};
+  const Term share = per_trial(lists, [](const TrialPlace& place) {
+    return place.set_size() > 1 ? 1 / static_cast<double>(place.set_size() - 1) : 0;
+  });
+  const Term all = detail::checked(term, [trials = set_of.size()](auto numbers) {
+    check_same_size("numbers", numbers.size(), "trials", trials);
+  });
+  return (pick(sets.of(all), set_of) - all) * share;
 }
 
 }  // namespace mentalese

@@ -7,12 +7,8 @@
 #include <array>
 #include <cmath>
 #include <cstddef>
-#include <limits>
-#include <map>
 #include <numeric>
-#include <set>
 #include <span>
-#include <string>
 #include <utility>
 #include <vector>
 
@@ -20,83 +16,8 @@
 #include <mentalese/study/candidate.hpp>
 #include <mentalese/support/check.hpp>
 #include <mentalese/support/log_space.hpp>
+#include <mentalese/wudsy/impl/assignment.hpp>
 #include <mentalese/wudsy/scene.hpp>
-
-namespace mentalese {
-
-namespace detail {
-
-class Hungarian {
- public:
-  explicit Hungarian(const std::vector<std::vector<double>>& costs)
-      : costs_(costs),
-        none_(costs.size()),
-        row_price_(none_),
-        column_price_(none_ + 1),
-        owner_(none_ + 1, none_) {}
-
-  std::vector<std::size_t> solve() {
-    for (std::size_t row = 0; row < none_; ++row) place(row);
-    std::vector<std::size_t> columns(none_);
-    for (std::size_t column = 0; column < none_; ++column) columns[owner_[column]] = column;
-    return columns;
-  }
-
- private:
-  // Finds the cheapest path to a free column, and moves each row on it along.
-  void place(std::size_t row) {
-    owner_[none_] = row;
-    slack_.assign(none_ + 1, std::numeric_limits<double>::infinity());
-    reached_from_.assign(none_ + 1, none_);
-    reached_.assign(none_ + 1, false);
-    std::size_t column = none_;
-    while (owner_[column] != none_) column = reach_from(column);
-    for (; column != none_; column = reached_from_[column])
-      owner_[column] = owner_[reached_from_[column]];
-  }
-
-  std::size_t reach_from(std::size_t column) {
-    reached_[column] = true;
-    const std::size_t row = owner_[column];
-    std::size_t nearest = none_;
-    for (std::size_t other = 0; other < none_; ++other) {
-      if (reached_[other]) continue;
-      const double cost = costs_[row][other] - row_price_[row] - column_price_[other];
-      if (cost < slack_[other]) reached_from_[other] = column;
-      slack_[other] = std::min(slack_[other], cost);
-      if (slack_[other] < slack_[nearest]) nearest = other;
-    }
-    const double step = slack_[nearest];
-    for (std::size_t other = 0; other <= none_; ++other) {
-      if (reached_[other]) row_price_[owner_[other]] += step;
-      (reached_[other] ? column_price_ : slack_)[other] -= step;
-    }
-    return nearest;
-  }
-
-  const std::vector<std::vector<double>>& costs_;
-  std::size_t none_;  // no row; also a spare column, where each new row starts
-  std::vector<double> row_price_;
-  std::vector<double> column_price_;
-  std::vector<std::size_t> owner_;
-  std::vector<double> slack_;
-  std::vector<std::size_t> reached_from_;
-  std::vector<bool> reached_;
-};
-
-}  // namespace detail
-
-/// The column for each row, all different, whose costs have the least sum. It is the Hungarian
-/// method, which takes cubic time. Throws unless the matrix is square, with costs within ±1e300.
-inline std::vector<std::size_t> cheapest_assignment(const std::vector<std::vector<double>>& costs) {
-  for (const std::vector<double>& row : costs) {
-    check_same_size("rows", costs.size(), "columns", row.size());
-    for (const double cost : row) check_between("a cost", cost, -1e300, 1e300);
-  }
-  return detail::Hungarian(costs).solve();
-}
-
-}  // namespace mentalese
 
 namespace mentalese::wudsy {
 
@@ -125,7 +46,7 @@ struct Alignment {
       costs[i / earlier.size()][i % earlier.size()] =
           std::inner_product(weights.begin(), weights.end(), pairs[i].begin(), 0.0);
     }
-    const std::vector<std::size_t> partners = cheapest_assignment(costs);
+    const std::vector<std::size_t> partners = Hungarian(costs).solve();
     Alignment found;
     for (std::size_t i = 0; i < set.size(); ++i) {
       if (partners[i] >= earlier.size()) continue;

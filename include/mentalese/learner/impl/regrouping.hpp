@@ -6,12 +6,11 @@
 #include <cstddef>
 #include <cstdint>
 #include <limits>
-#include <memory>
 #include <span>
 #include <utility>
 #include <vector>
 
-#include <mentalese/fitting/term.hpp>
+#include <mentalese/fitting/arithmetic.hpp>
 #include <mentalese/model/label_noise.hpp>
 #include <mentalese/space/collapsed_space.hpp>
 #include <mentalese/space/lesson.hpp>
@@ -60,9 +59,14 @@ class Regrouping {
     for (const AnyClassifier& classifier : classifiers) space.known.check(classifier);
     if (space.classes.empty()) return space.behaviours;
     Classes classes = sort_by_behaviour(space.behaviours, classifiers, threads, space.classes);
-    class_of_ = std::make_shared<const std::vector<std::uint32_t>>(std::move(classes.of));
     storage = std::move(classes.shortest);
-    count_ = storage.size();
+    std::vector<std::vector<std::size_t>> members(storage.size());
+    for (std::size_t i = 0; i < classes.of.size(); ++i) members[classes.of[i]].push_back(i);
+    for (const std::vector<std::size_t>& own : members) {
+      sums_.add_sum();
+      for (const std::size_t member : own) sums_.add(member);
+    }
+    behaviours_ = space.behaviours.size();
     return storage;
   }
 
@@ -76,23 +80,13 @@ class Regrouping {
   }
 
   Term operator()(const Term& mass) const {
-    if (!class_of_) return mass;
-    return {{mass}, [of = class_of_, count = count_](const auto& inputs) {
-              check_mass(inputs[0], of->size());
-              Numbers sums(count);
-              for (std::size_t i = 0; i < of->size(); ++i) sums[(*of)[i]] += inputs[0][i];
-              return Computed{std::move(sums), [of](const Numbers& slopes) {
-                                std::vector<Numbers> pulled(1);
-                                for (const std::uint32_t own : *of)
-                                  pulled[0].push_back(slopes[own]);
-                                return pulled;
-                              }};
-            }};
+    if (sums_.size() == 0) return mass;
+    return sums_.of(checked(mass, [count = behaviours_](auto all) { check_mass(all, count); }));
   }
 
  private:
-  std::shared_ptr<const std::vector<std::uint32_t>> class_of_;  // null if none were merged
-  std::size_t count_ = 0;
+  WeightedSums sums_;  // none if nothing was merged
+  std::size_t behaviours_ = 0;
 };
 
 }  // namespace mentalese::detail

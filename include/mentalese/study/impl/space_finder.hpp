@@ -9,82 +9,18 @@
 #include <optional>
 #include <span>
 #include <string>
-#include <string_view>
-#include <type_traits>
 #include <utility>
 #include <vector>
 
 #include <range/v3/view/zip.hpp>
 
-#include <mentalese/expression/pack.hpp>
 #include <mentalese/space/lesson_search.hpp>
 #include <mentalese/study/candidate.hpp>
 #include <mentalese/study/impl/comparison_plan.hpp>
 #include <mentalese/study/impl/job_spaces.hpp>
-
-// Fits and spaces as bytes, to pass between the ranks of one program. They are never stored.
+#include <mentalese/study/impl/rank_bytes.hpp>
 
 namespace mentalese::detail {
-
-// One walk both writes and reads, since `copy(data, size)` may do either.
-template <class Value, class Copy>
-void transfer(Value& value, const Copy& copy) {
-  const auto each = [&](auto&... members) { (transfer(members, copy), ...); };
-  if constexpr (std::is_trivially_copyable_v<Value>) {
-    copy(reinterpret_cast<char*>(&value), sizeof value);
-  } else if constexpr (std::is_same_v<Value, ParameterEstimate>) {
-    each(value.name, value.map, value.posterior);
-  } else if constexpr (std::is_same_v<Value, HypothesisCurve>) {
-    each(value.expression, value.posterior);
-  } else if constexpr (std::is_same_v<Value, HeldRule>) {
-    each(value.expression, value.probability);
-  } else if constexpr (std::is_same_v<Value, PersonPredictions>) {
-    each(value.held_out, value.rules, value.train_log_likelihood);
-  } else if constexpr (std::is_same_v<Value, CandidateFit>) {
-    auto& [a, b, c, d, e, f, g, h, i, j, k, l] = value;  // so that a new member cannot be forgotten
-    each(a, b, c, d, e, f, g, h, i, j, k, l);
-  } else {
-    std::size_t size = value.size();
-    each(size);
-    value.resize(size);
-    for (auto& item : value) each(item);
-  }
-}
-
-template <class Value>
-std::string to_bytes(Value value) {
-  std::string bytes;
-  transfer(value, [&](const char* data, std::size_t size) { bytes.append(data, size); });
-  return bytes;
-}
-
-template <class Value>
-Value from_bytes(std::string_view bytes) {
-  Value value;
-  transfer(value,
-           [&](char* data, std::size_t size) { bytes.remove_prefix(bytes.copy(data, size)); });
-  return value;
-}
-
-// A space as bytes: its shared expressions first, as if they were one more list's.
-inline std::string pack_space(const FoundSpace& space) {
-  std::vector<std::vector<std::string>> lists{{pack(space.shared)}};
-  for (const Discoveries& discoveries : space.by_list) {
-    lists.emplace_back();
-    for (const std::vector<Expression>& some : discoveries) lists.back().push_back(pack(some));
-  }
-  return to_bytes(std::move(lists));
-}
-
-inline FoundSpace unpack_space(const RuleTable& table, std::string_view bytes) {
-  const auto lists = from_bytes<std::vector<std::vector<std::string>>>(bytes);
-  FoundSpace space{unpack(table, lists.front().front())};
-  for (const std::vector<std::string>& list : std::span(lists).subspan(1)) {
-    space.by_list.emplace_back();
-    for (const std::string& some : list) space.by_list.back().push_back(unpack(table, some));
-  }
-  return space;
-}
 
 // Every rank has one, and makes the same calls. A search is shared out by list.
 class SpaceFinder {
