@@ -20,12 +20,12 @@ columns=(examples/fit_table.cpp) # its macro cannot be put in a namespace, so it
   echo '#define make_language unmade'
   include include/mentalese/wudsy/catalogue.hpp
   echo '#undef make_language'
-  include 'include/*.hpp' 'examples/*.hpp'
+  include 'include/*.hpp' 'examples/*.hpp' 'bench/synthesis/*.hpp'
   # Each example is a program, so it gets a namespace, once its own includes have been seen.
-  mapfile -t programs < <(git ls-files 'examples/*.cpp' ':!examples/cli' ':!examples/lists' "${columns[@]/#/:!}")
+  mapfile -t programs < <(git ls-files 'examples/*.cpp' bench/synthesis/solve.cpp ':!examples/cli' ':!examples/lists' "${columns[@]/#/:!}")
   grep -h '^#include <' "${programs[@]}" | grep -v mentalese/ | sort -u
   include "${programs[@]}" | awk '{ print "namespace example" NR " {\n" $0 "\n}" }'
-  include 'examples/cli/*.cpp' 'examples/lists/*.cpp' 'bench/*.cpp'
+  include 'examples/cli/*.cpp' 'examples/lists/*.cpp' 'bench/*_bench.cpp'
 } >"$work/programs.cpp"
 
 read -ra mpi <<<"$(mpicxx --showme:compile | sed 's/-I/-isystem /g')"

@@ -7,3 +7,7 @@ target_link_libraries(mentalese_bench
 
 set(MENTALESE_BENCHMARK_FLAGS "" CACHE STRING "More flags: -O0 checks quickly that benchmarks build")
 target_compile_options(mentalese_bench PRIVATE ${MENTALESE_BENCHMARK_FLAGS})
+
+add_executable(synthesis synthesis/solve.cpp)
+target_link_libraries(synthesis PRIVATE mentalese::prebuilt)
+target_compile_options(synthesis PRIVATE ${MENTALESE_BENCHMARK_FLAGS})

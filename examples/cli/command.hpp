@@ -46,6 +46,8 @@ class Command {
 
 /// `mentalese languages`
 std::unique_ptr<Command> languages_command();
+/// `mentalese concepts`
+std::unique_ptr<Command> concepts_command();
 /// `mentalese compare`
 std::unique_ptr<Command> compare_command();
 /// `mentalese score`

@@ -96,6 +96,17 @@ Experiment TableFlags::read(bool require_answers, const Names& responses) const 
   }
 }
 
+Experiment TableFlags::read_stimuli() const {
+  if (data.empty() || !is_own()) throw Error("name the stimuli with --data and --features");
+  io::TrialOptions options{split_names(features)};
+  add_flags(*this, options);
+  try {
+    return io::read_stimuli(std::vector<std::filesystem::path>(data.begin(), data.end()), options);
+  } catch (const Error& error) {
+    throw Error(with_flags(error.what(), TableFlags().after({})));
+  }
+}
+
 wudsy::FeatureLanguage over_features(const wudsy::Language& paper, const Experiment& experiment) {
   return {paper, experiment.features,
           experiment.either_category ? wudsy::Describes::either : wudsy::Describes::positive};

@@ -31,6 +31,9 @@ struct TableFlags {
   /// experiment and says so.
   [[nodiscard]] mentalese::Experiment read(bool require_answers = false,
                                            const Names& responses = {}) const;
+
+  /// Reads only their distinct stimuli, as `io::read_stimuli` does.
+  [[nodiscard]] mentalese::Experiment read_stimuli() const;
 };
 
 /// One of the paper's languages, over the features of a lab's own table.

@@ -79,6 +79,9 @@ int main(int argc, char** argv) {
     program.require_subcommand(0, 1);
     add_command(program, "languages", "List the languages, or print one's rules",
                 cli::languages_command());
+    add_command(program, "concepts",
+                "List every concept of a language on some stimuli, with its prior mass",
+                cli::concepts_command());
     add_command(program, "compare", "Fit languages to people's answers, and compare them",
                 cli::compare_command());
     add_command(program, "score", "Score given hypotheses on a list", cli::score_command());

@@ -9,6 +9,7 @@
 #include <mentalese/grammar/constant.hpp>
 #include <mentalese/grammar/runtime_table.hpp>
 #include <mentalese/grammar/structure.hpp>
+#include <mentalese/inference/behaviour_table.hpp>
 #include <mentalese/inference/change_one_word.hpp>
 #include <mentalese/inference/convergence.hpp>
 #include <mentalese/inference/enumerate.hpp>

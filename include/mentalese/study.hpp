@@ -13,6 +13,7 @@
 #include <mentalese/learner/size_principle_learner.hpp>
 #include <mentalese/mentalese.hpp>
 #include <mentalese/space/enumerate_space.hpp>
+#include <mentalese/space/exact_space.hpp>
 #include <mentalese/space/lesson_search.hpp>
 #include <mentalese/space/refresh.hpp>
 #include <mentalese/space/shortest_space.hpp>

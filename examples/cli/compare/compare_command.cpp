@@ -42,9 +42,9 @@ class Compare : public Command {
          {"list", "concepts", "participants"}},
         required({"--out", &out_, "The folder for the results"}),
         {"--space", &space_,
-         "How to find each language's hypotheses (default: search; shortest for your own table, if "
-         "it has few kinds of object)",
-         {"search", "enumerate", "shortest"}},
+         "How to find each language's hypotheses (default: exact for up to 16 kinds of object, or "
+         "else search)",
+         {"search", "enumerate", "shortest", "exact"}},
         {"--spaces", &spaces_, "Reuse the searched spaces in this folder of earlier results"},
         {"--method",
          &method_,
@@ -77,7 +77,8 @@ class Compare : public Command {
          {"tied", "free"}},
         {"--prior",
          &models_.prior,
-         "The paper's tempered prior, or a PCFG, which always sums",
+         "The paper's tempered prior, or a PCFG (default: under --space exact, each concept's mass, "
+         "tempered; or else the paper's)",
          {"dirichlet", "pcfg"}},
         {"--temperature", &models_.temperature, "Fix the prior's temperature (default: fit it)"},
         {"--learner",
@@ -118,22 +119,20 @@ class Compare : public Command {
   }
 
  private:
-  // With few kinds of object, every Boolean concept can be listed, and nothing need be searched.
-  [[nodiscard]] SpaceMethod space_method(const ChosenData& chosen,
-                                         const std::vector<Candidate>& candidates) const {
-    const auto is_boolean = [](const Candidate& one) {
-      return one.table != nullptr && one.table->rules_settle_nodes();
-    };
-    // Of the others, `shortest` searches each, so a language's space is its own affair.
-    const bool is_small = chosen.kinds > 0 && chosen.kinds <= 10 &&
-                          (std::ranges::any_of(candidates, is_boolean) ||
-                           std::ranges::none_of(candidates, &Candidate::table));
-    // No default bound may leave a concept out.
+  // The library chooses, unless the paper's prior is wanted, which exact sums do not have.
+  [[nodiscard]] std::optional<SpaceMethod> space_method(const ChosenData& chosen) const {
+    const bool wants_papers = models_.prior == "dirichlet";
+    if (space_ == "exact" && wants_papers)
+      throw Error("--prior dirichlet does not apply to --space exact");
+    if (space_ == "exact") return SpaceMethod::exact;
+    if (space_ == "shortest") return SpaceMethod::shortest;
+    if (space_ == "enumerate") return SpaceMethod::enumerate;
+    if (space_ == "search") return SpaceMethod::search;
+    if (!wants_papers || resumes_) return std::nullopt;
     const bool is_free = !settings_.bound && !settings_.max_size && settings_.refresh == 0 &&
                          spaces_.empty() && method_.empty();
-    if (space_ == "shortest" || (space_ != "search" && is_small && is_free))
-      return SpaceMethod::shortest;
-    return space_ == "enumerate" ? SpaceMethod::enumerate : SpaceMethod::search;
+    return is_free && chosen.kinds > 0 && chosen.kinds <= 10 ? SpaceMethod::shortest
+                                                             : SpaceMethod::search;
   }
 
   void add_inputs(const std::string& key, const Names& paths) {
@@ -160,7 +159,7 @@ class Compare : public Command {
                      {"extensions", models_.extensions}};
     if (data_.exclude != "none") folder_.notes["exclude"] = data_.exclude;
     if (models_.likelihood != "objects") folder_.notes["likelihood"] = models_.likelihood;
-    if (models_.prior != "dirichlet") folder_.notes["prior"] = models_.prior;
+    if (models_.prior == "pcfg") folder_.notes["prior"] = models_.prior;
     if (models_.temperature) folder_.notes["temperature"] = *models_.temperature;
     folder_.version = MENTALESE_VERSION;
     for (const Flag& flag : data_.table.after({})) {
@@ -198,8 +197,7 @@ class Compare : public Command {
       return json_text(read.is_object() ? read : Json::object(), -1);
     }));
     const Json recorded = record.value("settings", Json());
-    if (space_.empty() && recorded.contains("space") && recorded["space"] == "search")
-      space_ = "search";
+    resumes_ = recorded.is_object();
     keeps_to_one_category_ = recorded.is_object() && !recorded.contains("rules-describe");
     if (models.learner == "extended" && models.extensions.empty() &&
         (record.contains("from_version_1") || record.value("format", Json()) == 1)) {
@@ -220,7 +218,7 @@ class Compare : public Command {
       candidates = models.candidates(chosen);
     });
     complete_settings();
-    settings_.space = space_method(chosen, candidates);
+    settings_.space = space_method(chosen);
     folder_.notes["data"] = data_fingerprint(chosen);
     if (chosen.either_category) folder_.notes["rules-describe"] = "either";
     // The design comes before any work, but after any refusal.
@@ -300,6 +298,7 @@ class Compare : public Command {
   std::string space_from_;
   std::string search_on_;
   std::string parameter_priors_;
+  bool resumes_ = false;
   bool keeps_to_one_category_ = false;  // as a resumed run did
   std::size_t seed_ = 1;
   std::size_t threads_ = 0;

@@ -16,7 +16,7 @@ namespace cli {
 struct ModelFlags {
   std::string languages = "boolean";
   std::string response_noise = "tied";
-  std::string prior = "dirichlet";
+  std::string prior;
   std::optional<double> temperature;
   std::string likelihood = "objects";
   std::string learner = "ideal";

@@ -179,7 +179,7 @@ namespace detail {
 // interpreter does the rest, so that a rule means the same here as there.
 template <class Place, std::size_t Rule, bool Copies, class Columns>
 struct RowCursor : Place {
-  Columns columns;  // by child: its values, or null if it is not eager
+  Columns columns;  // by child: its values, or a `nullptr` to leave it to the interpreter
   std::size_t row;
 
   template <std::size_t Index>
@@ -197,9 +197,6 @@ struct RowCursor : Place {
     return visit(std::integral_constant<std::size_t, Rule>{});
   }
 };
-
-template <class Place, std::size_t Rule, bool Copies, class Columns>
-inline constexpr bool knows_children<RowCursor<Place, Rule, Copies, Columns>> = true;
 
 template <class A>
 using is_child_argument = mp::mp_bool<Argument<A>::is_child>;
@@ -246,6 +243,10 @@ class Batch {
 
   /// The number of inputs.
   [[nodiscard]] std::size_t size() const { return inputs_->size(); }
+
+  /// The inputs, and the budget of a node on one of them.
+  [[nodiscard]] const std::vector<Input>& inputs() const { return *inputs_; }
+  [[nodiscard]] std::size_t steps() const { return steps_; }
 
   /// The outputs on all the inputs. Throws if the expression is not of this grammar.
   Outputs operator()(const Expression& expression) {

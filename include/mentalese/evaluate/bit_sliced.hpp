@@ -12,9 +12,11 @@
 #include <vector>
 
 #include <mentalese/evaluate/classifier.hpp>
+#include <mentalese/evaluate/columns.hpp>
 #include <mentalese/evaluate/evaluate.hpp>
 #include <mentalese/evaluate/slice_run.hpp>
 #include <mentalese/evaluate/slice_tables.hpp>
+#include <mentalese/evaluate/truth_tables.hpp>
 #include <mentalese/support/bits.hpp>
 #include <mentalese/support/parallel.hpp>
 
@@ -91,7 +93,7 @@ class BitSliced {
   }
 
  private:
-  friend detail::EditAccess;
+  friend detail::ClassifierAccess;
 
   struct State {
     std::vector<Input> inputs;
@@ -99,6 +101,21 @@ class BitSliced {
     std::array<bool, max_rules> is_plain{};
     bool has_plain_rules = false;
   };
+
+  // Truth tables are quickest, but tell nothing of failures, and leave other values unmerged.
+  [[nodiscard]] std::unique_ptr<detail::Behaviours> behaviours(const RuleTable& table) const {
+    constexpr bool nests_values = std::ranges::any_of(rule_table<G>.rules,
+                                                      [](const RuleInfo& rule) {
+                                                        return !rule_table<G>.nonterminals[rule.nonterminal].is_boolean &&
+             std::ranges::count(rule.children(), rule.nonterminal, &Child::nonterminal) > 0;
+                                                      });
+    if constexpr (nests_values || detail::may_stop<G>()) {
+      return std::make_unique<detail::Columns<G, Input>>(table, state_->inputs,
+                                                         Execution::default_steps);
+    } else {
+      return std::make_unique<detail::TruthTables>(table, *this, size());
+    }
+  }
 
   [[nodiscard]] bool all_sliced(Subtree nodes) const {
     return !state_->has_plain_rules ||

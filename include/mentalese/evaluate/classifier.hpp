@@ -8,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include <mentalese/evaluate/behaviours.hpp>
 #include <mentalese/expression/expression.hpp>
 #include <mentalese/support/bits.hpp>
 
@@ -53,9 +54,9 @@ struct SubtreeCache {
   }
 };
 
-// Reaches the private `edited` of the stock classifiers. That writes the extension of an edited
+// Reaches the private members of the stock classifiers. `edited` writes the extension of an edited
 // expression and returns true, or declines. It fills the cache unless that is current.
-struct EditAccess {
+struct ClassifierAccess {
   template <class C>
   static constexpr bool accepts = requires(const C& classifier, const Expression& expression,
                                            const Edit& edit, SubtreeCache& cache, Bits& extension) {
@@ -67,7 +68,26 @@ struct EditAccess {
                      SubtreeCache& cache, Bits& extension) {
     return classifier.edited(expression, edit, cache, extension);
   }
+
+  // Null for a user's own classifier, which may take nothing but whole expressions.
+  template <class C>
+  static std::unique_ptr<Behaviours> behaviours(const C& classifier, const RuleTable& table) {
+    if constexpr (requires { classifier.behaviours(table); }) return classifier.behaviours(table);
+    return nullptr;
+  }
 };
+
+// `score` takes an extension.
+template <class C, class Score>
+Goal goal_of(const C& classifier, const RuleTable& table, Score score) {
+  Goal goal{ClassifierAccess::behaviours(classifier, table)};
+  goal.score = [score, all = goal.behaviours.get(), bits = Bits()](BehaviourId id,
+                                                                   double /*cutoff*/) mutable {
+    all->extension(id, bits);
+    return score(bits);
+  };
+  return goal;
+}
 
 }  // namespace detail
 
@@ -89,12 +109,15 @@ class AnyClassifier {
       : held_(std::make_shared<const C>(std::move(classifier))),
         call_([](const void* held, const Expression& expression, Bits& extension) {
           (*static_cast<const C*>(held))(expression, extension);
+        }),
+        behaviours_([](const void* held, const RuleTable& table) {
+          return detail::ClassifierAccess::behaviours(*static_cast<const C*>(held), table);
         }) {
-    if constexpr (detail::EditAccess::accepts<C>) {
+    if constexpr (detail::ClassifierAccess::accepts<C>) {
       edited_ = [](const void* held, const Expression& expression, const Edit& edit,
                    detail::SubtreeCache& cache, Bits& extension) {
-        return detail::EditAccess::edited(*static_cast<const C*>(held), expression, edit, cache,
-                                          extension);
+        return detail::ClassifierAccess::edited(*static_cast<const C*>(held), expression, edit,
+                                                cache, extension);
       };
     }
   }
@@ -106,11 +129,15 @@ class AnyClassifier {
   }
 
  private:
-  friend detail::EditAccess;
+  friend detail::ClassifierAccess;
 
   bool edited(const Expression& expression, const Edit& edit, detail::SubtreeCache& cache,
               Bits& extension) const {
     return edited_ != nullptr && edited_(held_.get(), expression, edit, cache, extension);
+  }
+
+  [[nodiscard]] std::unique_ptr<detail::Behaviours> behaviours(const RuleTable& table) const {
+    return behaviours_ == nullptr ? nullptr : behaviours_(held_.get(), table);
   }
 
   [[noreturn]] static void refuse(const void* /*held*/, const Expression& /*expression*/,
@@ -120,6 +147,7 @@ class AnyClassifier {
 
   std::shared_ptr<const void> held_;
   void (*call_)(const void*, const Expression&, Bits&) = refuse;
+  std::unique_ptr<detail::Behaviours> (*behaviours_)(const void*, const RuleTable&) = nullptr;
   bool (*edited_)(const void*, const Expression&, const Edit&, detail::SubtreeCache&,
                   Bits&) = nullptr;
 };

@@ -67,9 +67,11 @@ Cursor<G> root_of(const Expression& expression) {
   }
 }
 
-// Whether a place already has the values of its eager children, as in a `Batch`.
-template <class Place>
-inline constexpr bool knows_children = false;
+// Whether a place already has the values of a child, as in a `Batch`.
+template <class Place, std::size_t Child>
+concept KnowsChild = requires(const Place& place) {
+  *std::get<Child>(place.columns);
+};
 
 // Bindings live on the stack, in a list for each type, so a lazy child keeps those of its own
 // place wherever it is called.
@@ -281,8 +283,10 @@ class Interpreter {
       return place.index();
     } else if constexpr (Traits::role == Role::each) {
       return terminals<Subject>(terminals_of_t<G, Subject>{});
-    } else if constexpr (Traits::role == Role::eager && knows_children<Place>) {
+    } else if constexpr (Traits::role == Role::eager && KnowsChild<Place, ChildIndex>) {
       return place.template known<ChildIndex>();
+    } else if constexpr (Traits::role == Role::lazy && KnowsChild<Place, ChildIndex>) {
+      return [place]() -> value_t<Subject> { return place.template known<ChildIndex>(); };
     } else if constexpr (Traits::role == Role::eager && MayBeBound) {
       count_unpromised(1);
       auto made = value<Subject>(place.template child<ChildIndex>(), environment);

@@ -72,9 +72,13 @@ struct SearchSummary {
   /// a better hypothesis, which no budget would find.
   bool presses_on_cap = false;
 
-  /// Whether it was exhaustive, or independent runs agree on the best hypothesis. If not, raise the
+  /// Whether the table of behaviours showed that no hypothesis is more probable than the best. That
+  /// needs a `PcfgPrior`, and a stock likelihood.
+  bool proven = false;
+
+  /// Whether the best is certain, or independent runs agree on it. If not, raise the
   /// budget. Agreement is no proof: every run can miss a hypothesis that nothing near it hints at.
-  [[nodiscard]] bool settled() const { return exhaustive || agreeing >= quorum; }
+  [[nodiscard]] bool settled() const { return exhaustive || proven || agreeing >= quorum; }
 };
 
 /// What `search` found.

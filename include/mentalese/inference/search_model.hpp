@@ -11,6 +11,7 @@
 #include <vector>
 
 #include <mentalese/expression/lexicon.hpp>
+#include <mentalese/model/priors.hpp>
 #include <mentalese/model/score.hpp>
 #include <mentalese/support/hash.hpp>
 #include <mentalese/support/log_space.hpp>
@@ -61,6 +62,9 @@ class SearchModel {
   virtual void residuals(const Lexicon& lexicon, std::vector<double>& errors) = 0;
   virtual double of_squares(double sum) = 0;
   virtual std::uint64_t behaviour(const Lexicon& lexicon) = 0;
+  virtual Goal goal(const RuleTable& table) = 0;
+  // The prior, if it is a PCFG.
+  [[nodiscard]] virtual const Pcfg* pcfg() const = 0;
 };
 
 template <class H, class P, class L, class B>
@@ -128,6 +132,13 @@ class SearchModelOf final : public SearchModel {
     } else {
       return deep_hash(behaviour_(hypothesis(lexicon)));
     }
+  }
+
+  Goal goal(const RuleTable& table) override { return GoalAccess::of(likelihood_, table); }
+
+  [[nodiscard]] const Pcfg* pcfg() const override {
+    if constexpr (std::same_as<P, PcfgPrior>) return &prior_.pcfg();
+    return nullptr;
   }
 
  private:

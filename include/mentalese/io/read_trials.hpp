@@ -96,7 +96,11 @@ JoinedAnswers read_answers(const std::filesystem::path& path, std::span<Answered
 /// fit the tables, or if the design makes no sense.
 Experiment read_trials(std::span<const std::filesystem::path> paths, const TrialOptions& options);
 
-/// The same for one table.
+/// The distinct stimuli of tables that `read_trials` takes, or that have nothing but features. They
+/// are the `Stimulus` inputs of one list, in order of their values, whose labels mean nothing.
+Experiment read_stimuli(std::span<const std::filesystem::path> paths, const TrialOptions& options);
+
+/// As `read_trials`, for one table.
 inline Experiment read_trials(const std::filesystem::path& path, const TrialOptions& options) {
   return read_trials({&path, 1}, options);
 }

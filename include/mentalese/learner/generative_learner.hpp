@@ -72,7 +72,7 @@ GenerativeModel with_values(GenerativeModel model, const Values& values);
 #include <unordered_set>
 #include <utility>
 
-#include <mentalese/learner/rule_choices.hpp>
+#include <mentalese/learner/impl/rule_choices.hpp>
 #include <mentalese/support/parallel.hpp>
 
 namespace mentalese {

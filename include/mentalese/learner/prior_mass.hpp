@@ -6,6 +6,7 @@
 #include <vector>
 
 #include <mentalese/fitting/term.hpp>
+#include <mentalese/inference/behaviour_table.hpp>
 #include <mentalese/space/collapsed_space.hpp>
 #include <mentalese/support/prebuilt.hpp>
 
@@ -28,6 +29,28 @@ Term dirichlet_log_prior(const CollapsedSpace& space, std::vector<Term> concentr
 /// `PcfgPrior` gives with those weights. Throws for any other number of terms, and when evaluated,
 /// unless each is one finite number of at least 0.
 Term pcfg_log_prior(const CollapsedSpace& space, std::vector<Term> weights);
+
+namespace detail {
+
+Term masses_of(const std::shared_ptr<const BehaviourSums>& sums, std::vector<Term> weights);
+
+// Whether each has finitely many subtrees.
+std::vector<bool> finite_nonterminals(const RuleTable& table);
+
+}  // namespace detail
+
+/// For each behaviour of an `exact_space`, the summed probability of all its expressions under a
+/// PCFG, given a term for each rule's weight. It is not normalised. Throws for any other space or
+/// number of terms, and when evaluated, as `pcfg_log_prior` does.
+inline Term behaviour_masses(const CollapsedSpace& space, std::vector<Term> weights) {
+  return detail::masses_of(space.sums, std::move(weights));
+}
+
+/// The same for each row of a table that has `sums`. Rules that it switched off stay off.
+template <class Values>
+Term behaviour_masses(const BehaviourTable<Values>& table, std::vector<Term> weights) {
+  return detail::masses_of(table.sums, std::move(weights));
+}
 
 /// The probability of each of `space->behaviours`, normalised over the space. `log_prior` has a
 /// number for each of `space->counts`, or one for all: `prior_mass(space, 0.0)` is uniform.
@@ -54,7 +77,8 @@ bool tempered_prior_sums(const RuleTable& table, double temperature);
 #include <span>
 #include <utility>
 
-#include <mentalese/learner/rule_choices.hpp>
+#include <mentalese/inference/impl/behaviour_sums.hpp>
+#include <mentalese/learner/impl/rule_choices.hpp>
 #include <mentalese/model/priors.hpp>
 #include <mentalese/support/log_space.hpp>
 
@@ -100,6 +124,25 @@ inline Term log_draws(const RuleTable& table, std::vector<Term> weights, std::si
         static_cast<void>(PolyaUrn(table, {given.begin(), given.end()}, 0));
       });
   return products.of(log(piles.of(all) + Term(std::move(twins))));
+}
+
+MENTALESE_INLINE Term masses_of(const std::shared_ptr<const BehaviourSums>& sums,
+                                std::vector<Term> weights) {
+  if (!sums) throw Error("exact masses need an exact_space, or a table made with {.sums = true}");
+  check_same_size("weights", weights.size(), "rules", sums->grammar.weights().size());
+  RuleChoices choices;
+  std::vector<std::size_t> numbers;
+  for (const auto& product : sums->products)
+    numbers.push_back(choices.number(sums->grammar, product.context, product.rule));
+  const auto operation = [sums](const auto& inputs) {
+    const auto solution = std::make_shared<const BehaviourSums::Solution>(sums->solve(inputs[0]));
+    Numbers masses = solution->shares[0];
+    for (double& mass : masses) mass *= solution->total;
+    return Computed{std::move(masses), [sums, solution](const Numbers& slopes) {
+                      return std::vector(1, sums->pull_back(*solution, slopes));
+                    }};
+  };
+  return {{pick(choices.log_probabilities(std::move(weights)), numbers)}, operation};
 }
 
 inline void check_rule_terms(const CollapsedSpace& space, const std::vector<Term>& weights) {
@@ -205,8 +248,7 @@ MENTALESE_INLINE Term prior_mass(const SharedSpace& space, const Term& log_prior
   return {{log_prior}, operation};
 }
 
-MENTALESE_INLINE bool tempered_prior_sums(const RuleTable& table, double temperature) {
-  check_positive("the temperature", temperature);
+MENTALESE_INLINE std::vector<bool> detail::finite_nonterminals(const RuleTable& table) {
   const Pcfg pcfg(table);
   // A nonterminal is finite when the children of all its usable rules are.
   std::vector<bool> finite(table.nonterminals.size());
@@ -220,7 +262,12 @@ MENTALESE_INLINE bool tempered_prior_sums(const RuleTable& table, double tempera
     }
     finite = next;
   }
-  return temperature <= 1 || finite[0];
+  return finite;
+}
+
+MENTALESE_INLINE bool tempered_prior_sums(const RuleTable& table, double temperature) {
+  check_positive("the temperature", temperature);
+  return temperature <= 1 || detail::finite_nonterminals(table)[0];
 }
 
 }  // namespace mentalese

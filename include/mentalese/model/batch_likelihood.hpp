@@ -10,6 +10,7 @@
 #include <vector>
 
 #include <mentalese/evaluate/batch.hpp>
+#include <mentalese/evaluate/columns.hpp>
 #include <mentalese/model/output_likelihood.hpp>
 #include <mentalese/support/check.hpp>
 #include <mentalese/support/parallel.hpp>
@@ -69,13 +70,7 @@ class BatchLikelihood final {
     double sum = 0;
     double result = 0;
     predict_.scan(expression, [&](const Outputs& outputs) {
-      if (std::ranges::count(outputs.failures, 0) < std::ssize(outputs.failures)) {
-        result = impossible;
-      } else if constexpr (SumOfSquaresNoise<Noise>) {
-        result = of_squares(sum += squares(outputs));
-      } else {
-        result = add_noise(outputs, sum, cutoff);
-      }
+      result = add(outputs, sum, cutoff);
       return result != impossible && !(is_bounded && result < cutoff);
     });
     return result;
@@ -109,6 +104,7 @@ class BatchLikelihood final {
   }
 
  private:
+  friend detail::GoalAccess;
   using Outputs = typename Batch<G, Input>::Outputs;
 
   static constexpr bool is_bounded = SumOfSquaresNoise<Noise> || BoundedLikelihood<Noise>;
@@ -135,7 +131,28 @@ class BatchLikelihood final {
                                 [&](std::size_t i) { return error(i) * error(i); });
   }
 
-  // Adds to `sum`, and gives the most that the whole can then come to.
+  detail::Goal goal(const RuleTable& table) requires(
+      detail::has_column<G, Input, typename G::start>()) {
+    auto columns =
+        std::make_unique<detail::Columns<G, Input>>(table, predict_.inputs(), predict_.steps());
+    const auto score = [this, all = columns.get()](detail::BehaviourId id, double cutoff) {
+      double sum = 0;
+      return add(all->outputs(id), sum, cutoff);
+    };
+    const detail::BehaviourId observed = columns->observe(*observed_);
+    return {std::move(columns), score, observed};
+  }
+
+  // Both add to `sum`, and give the most that the whole can then come to.
+  double add(const Outputs& outputs, double& sum, [[maybe_unused]] double cutoff) {
+    if (std::ranges::count(outputs.failures, 0) < std::ssize(outputs.failures)) return impossible;
+    if constexpr (SumOfSquaresNoise<Noise>) {
+      return of_squares(sum += squares(outputs));
+    } else {
+      return add_noise(outputs, sum, cutoff);
+    }
+  }
+
   double add_noise(const Outputs& outputs, double& sum, double cutoff) {
     double most = sum;
     for (std::size_t i = 0; i < outputs.values.size(); ++i) {

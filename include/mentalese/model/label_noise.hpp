@@ -4,12 +4,14 @@
 #include <array>
 #include <cmath>
 #include <cstddef>
+#include <functional>
 #include <initializer_list>
 #include <limits>
 #include <utility>
 #include <vector>
 
 #include <mentalese/evaluate/bit_sliced.hpp>
+#include <mentalese/model/score.hpp>
 #include <mentalese/support/bits.hpp>
 #include <mentalese/support/check.hpp>
 #include <mentalese/support/log_space.hpp>
@@ -171,8 +173,8 @@ class LabelLikelihood final {
   /// The log-likelihood after an edit. It is NaN unless the classifier is bit-sliced, and its
   /// grammar has no quantifier.
   double after(const Expression& expression, const Edit& edit) {
-    if constexpr (detail::EditAccess::accepts<C>) {
-      if (detail::EditAccess::edited(classifier_, expression, edit, cache_, extension_)) {
+    if constexpr (detail::ClassifierAccess::accepts<C>) {
+      if (detail::ClassifierAccess::edited(classifier_, expression, edit, cache_, extension_)) {
         return score_(extension_);
       }
     }
@@ -180,6 +182,12 @@ class LabelLikelihood final {
   }
 
  private:
+  friend detail::GoalAccess;
+
+  [[nodiscard]] detail::Goal goal(const RuleTable& table) const {
+    return detail::goal_of(classifier_, table, std::cref(score_));
+  }
+
   C classifier_;
   LabelScore score_;
   detail::Scratch<Bits> scratch_;

@@ -138,6 +138,9 @@ class PcfgPrior final {
            generator_.log_probability(expression.subtree(edit.position));
   }
 
+  /// The grammar and its probabilities.
+  [[nodiscard]] const Pcfg& pcfg() const { return generator_.pcfg(); }
+
  private:
   Generator generator_;
 };

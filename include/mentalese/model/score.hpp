@@ -4,6 +4,7 @@
 #include <concepts>
 #include <vector>
 
+#include <mentalese/evaluate/behaviours.hpp>
 #include <mentalese/expression/expression.hpp>
 #include <mentalese/support/hash.hpp>
 #include <mentalese/support/parallel.hpp>
@@ -50,6 +51,15 @@ concept TakesMutable = !std::invocable<F&, const Hypothesis&> && std::invocable<
 
 template <class P, class L, class Hypothesis>
 concept MistakenModel = TakesMutable<P, Hypothesis> || TakesMutable<L, Hypothesis>;
+
+// Reaches the private `goal` of the stock likelihoods.
+struct GoalAccess {
+  template <class L>
+  static Goal of(L& likelihood, const RuleTable& table) {
+    if constexpr (requires { likelihood.goal(table); }) return likelihood.goal(table);
+    return {};
+  }
+};
 
 // Stands in for the parts of such a model, so that the mistake gives one error.
 template <class Hypothesis>

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include <mentalese/evaluate/bit_sliced.hpp>
+#include <mentalese/model/score.hpp>
 #include <mentalese/support/bits.hpp>
 #include <mentalese/support/check.hpp>
 #include <mentalese/support/parallel.hpp>
@@ -65,6 +66,14 @@ class SizePrincipleLikelihood {
   }
 
  private:
+  friend detail::GoalAccess;
+
+  [[nodiscard]] detail::Goal goal(const RuleTable& table) const {
+    return detail::goal_of(classifier_, table, [this](const Bits& extension) {
+      return sampling_.log_probability(examples_, extension);
+    });
+  }
+
   C classifier_;
   std::vector<std::size_t> examples_;
   SizePrinciple sampling_;

@@ -6,9 +6,9 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <span>
 #include <tuple>
-#include <unordered_map>
 #include <utility>
 #include <vector>
 
@@ -44,69 +44,13 @@ struct KnownKinds {
     for (std::size_t i = 0; i < met.size(); ++i) {
       if (std::ranges::binary_search(kinds, met[i])) continue;
       throw Error("input ", i + 1, " of a list is of a kind that the space was not enumerated on, ",
-                  "so the space cannot predict it; give enumerate_space or shortest_space a ",
+                  "so the space cannot predict it; give the function that made it a ",
                   "classifier for every kind of input, held-out ones included");
     }
   }
 };
 
-// Keeps a subtree if it shows its rule at work on some input with Boolean arguments that no earlier
-// witness gave it there. By induction on size, all the subtrees offered, and so all those counted
-// with them, treat two inputs alike if the witnesses do.
-class WitnessFinder {
- public:
-  explicit WitnessFinder(const AnyClassifier& classifier) : classifier_(classifier) {}
-
-  // `subtree` is Boolean, and the classifier has so many `inputs`.
-  void offer(const Expression& subtree, std::size_t inputs) {
-    std::uint64_t key = subtree[0].rule;  // of the rule and its other arguments
-    truths_.clear();
-    for (std::size_t at = 1; at < subtree.size(); at += subtree[at].size) {
-      if (subtree.table().nonterminals[subtree.rule(at).nonterminal].is_boolean) {
-        truths_.push_back(at);
-      } else {
-        key = mix(key, child(subtree, at).hash());
-      }
-    }
-    Cases& cases = cases_[key];
-    cases.seen.resize(inputs << truths_.size());
-    if (cases.count == cases.seen.size()) return;
-    std::vector<std::size_t> arguments(inputs);
-    Bits extension;
-    for (const std::size_t at : truths_) {
-      classifier_(child(subtree, at), extension);
-      for (std::size_t i = 0; i < inputs; ++i)
-        arguments[i] = 2 * arguments[i] + (extension[i] ? 1 : 0);
-    }
-    const std::size_t before = cases.count;
-    for (std::size_t i = 0; i < inputs; ++i) {
-      cases.count += cases.seen[arguments[i] * inputs + i] ? 0U : 1U;
-      cases.seen[arguments[i] * inputs + i] = true;
-    }
-    if (cases.count > before) known_.witnesses.push_back(subtree);
-  }
-
-  KnownKinds finish() && {
-    known_.kinds = known_.kinds_in(classifier_);
-    std::ranges::sort(known_.kinds);
-    return std::move(known_);
-  }
-
- private:
-  struct Cases {
-    std::vector<bool> seen;  // by the Boolean arguments, and then by input
-    std::size_t count = 0;
-  };
-
-  static Expression child(const Expression& parent, std::size_t at) {
-    return {parent.table(), {parent.subtree(at).begin(), parent.subtree(at).end()}};
-  }
-
-  const AnyClassifier& classifier_;
-  std::unordered_map<std::uint64_t, Cases> cases_;
-  std::vector<std::size_t> truths_;  // the positions of the Boolean children
-  KnownKinds known_;
-};
+class BehaviourSums;
 
 }  // namespace detail
 
@@ -158,6 +102,9 @@ struct CollapsedSpace {
   /// If the space was enumerated, the kinds of input that it can predict.
   detail::KnownKinds known{};
 
+  /// If `exact_space` made it, what gives the mass of each behaviour over the whole language.
+  std::shared_ptr<const detail::BehaviourSums> sums{};
+
   /// How many ways of behaving it has on the inputs that it was made for.
   [[nodiscard]] std::size_t concepts() const {
     return classes.empty() ? behaviours.size() : std::size_t{1} + std::ranges::max(classes);
@@ -192,6 +139,10 @@ struct Classes {
 Classes sort_by_behaviour(std::span<const Expression> expressions,
                           std::span<const AnyClassifier> classifiers, std::size_t threads,
                           std::span<const std::uint32_t> earlier = {});
+
+// The space whose behaviours are the given classes of some hypotheses; or with none, they
+// themselves.
+CollapsedSpace space_of(std::span<const Expression> hypotheses, Classes behaviours = {});
 
 // Like `collapse`, but keeps only one expression of each class, so it serves no other inputs.
 CollapsedSpace collapse_for_good(std::span<const Expression> hypotheses,
@@ -262,8 +213,13 @@ MENTALESE_INLINE Classes sort_by_behaviour(std::span<const Expression> expressio
   return {std::move(classes.representatives), std::move(of)};
 }
 
-// The space whose behaviours are the given classes of some hypotheses.
-inline CollapsedSpace space_of(std::span<const Expression> hypotheses, Classes behaviours) {
+MENTALESE_INLINE CollapsedSpace space_of(std::span<const Expression> hypotheses,
+                                         Classes behaviours) {
+  if (behaviours.of.empty()) {
+    behaviours = {{hypotheses.begin(), hypotheses.end()},
+                  std::vector<std::uint32_t>(hypotheses.size())};
+    std::iota(behaviours.of.begin(), behaviours.of.end(), 0U);
+  }
   Partition<RuleCounts, RuleCounts> counts;
   std::map<std::pair<std::uint32_t, std::uint32_t>, double> cells;
   for (std::size_t i = 0; i < hypotheses.size(); ++i) {
@@ -290,9 +246,7 @@ MENTALESE_INLINE CollapsedSpace collapse(std::span<const Expression> hypotheses,
                                          std::size_t threads) {
   std::vector<std::uint32_t> classes =
       detail::sort_by_behaviour(hypotheses, classifiers, threads).of;
-  detail::Classes each{{hypotheses.begin(), hypotheses.end()}, classes};
-  std::iota(each.of.begin(), each.of.end(), 0U);
-  CollapsedSpace space = detail::space_of(hypotheses, std::move(each));
+  CollapsedSpace space = detail::space_of(hypotheses);
   space.classes = std::move(classes);
   return space;
 }

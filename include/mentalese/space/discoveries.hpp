@@ -78,17 +78,10 @@ MENTALESE_INLINE CollapsedSpace space_by_lesson(std::span<const Discoveries> dis
       }
     }
   }
-  CollapsedSpace space{nullptr, std::move(hypotheses.representatives)};
-  if (space.behaviours.front().size() == 0) detail::refuse_grammar();
-  space.table = &space.behaviours.front().table();
-  detail::Partition<RuleCounts, RuleCounts> counts;
-  for (std::uint32_t id = 0; id < space.behaviours.size(); ++id) {
-    check_grammar(space.behaviours[id], *space.table);
-    const RuleCounts own = count_rules(space.behaviours[id]);
-    space.cells.push_back({id, static_cast<std::uint32_t>(counts.add(own, own)), 1});
-  }
-  space.counts = std::move(counts.representatives);
-  return space;
+  const std::vector<Expression>& all = hypotheses.representatives;
+  if (all.front().size() == 0) detail::refuse_grammar();
+  for (const Expression& one : all) check_grammar(one, all.front().table());
+  return detail::space_of(all);
 }
 
 }  // namespace mentalese

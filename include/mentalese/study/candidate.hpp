@@ -76,24 +76,27 @@ class Embedding {
 struct PriorOptions {
   /// A fixed temperature, above 0. By default it is a parameter, between 0.1 and 20.
   std::optional<double> temperature{};
-  /// Whether every expression is equally likely, which leaves nothing to fit.
+  /// Whether every expression is equally likely, or in an `exact_space` every concept.
   bool uniform = false;
   /// Whether it is a PCFG with fitted weights and no temperature. That prior always sums.
   bool pcfg = false;
 };
 
-/// The prior probability of each behaviour of `space`: a tempered Dirichlet-multinomial, whose
-/// parameters are the `rule_parameters` and `temperature`. Throws if a PCFG is given a temperature.
+/// The prior probability of each behaviour of `space`, whose parameters are the `rule_parameters`
+/// and `temperature`. In an `exact_space` it is each concept's mass under a PCFG, tempered, which
+/// always sums. In any other it is a tempered Dirichlet-multinomial over expressions. Throws if a
+/// PCFG is given a temperature.
 inline Term fitted_prior(const SharedSpace& space, const PriorOptions& options = {}) {
   if (options.uniform) return prior_mass(space, 0.0);
-  if (options.pcfg) {
-    if (options.temperature) throw Error("`temperature` does not apply to `prior` pcfg");
-    return prior_mass(space, pcfg_log_prior(*space, rule_parameters(*space->table)));
-  }
-  const Term temperature = options.temperature ? Term(*options.temperature)
-                                               : Term(Parameter{"temperature", 1.5, 0.1, 20});
-  return prior_mass(space,
-                    dirichlet_log_prior(*space, rule_parameters(*space->table)) / temperature);
+  if (options.pcfg && options.temperature)
+    throw Error("`temperature` does not apply to `prior` pcfg");
+  const std::vector<Term> weights = rule_parameters(*space->table);
+  Term temperature = options.temperature.value_or(1);
+  if (!options.pcfg && !options.temperature) temperature = Parameter{"temperature", 1.5, 0.1, 20};
+  // A mass can be too small for a double, or for a sum over parities.
+  if (space->sums) return softmax(log(behaviour_masses(*space, weights) + 1e-300) / temperature);
+  if (options.pcfg) return prior_mass(space, pcfg_log_prior(*space, weights));
+  return prior_mass(space, dirichlet_log_prior(*space, weights) / temperature);
 }
 
 /// P(yes) for each input of each lesson in turn, from an ideal learner with the `fitted_prior` over
@@ -195,7 +198,10 @@ Candidate grammar_candidate(std::string name = detail::grammar_name<G>(),
     }
     return bit_sliced<G>(std::move(kinds));
   };
-  return {std::move(name), &rule_table<G>, classifier, truth_table, prior};
+  Candidate candidate{std::move(name), &rule_table<G>, classifier, truth_table, prior};
+  // A part that fails has the truth table of one that says no, but does not act like it.
+  if (detail::may_stop<G>()) candidate.truth_table = nullptr;
+  return candidate;
 }
 
 }  // namespace mentalese

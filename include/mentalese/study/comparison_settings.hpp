@@ -21,7 +21,11 @@ enum class SpaceMethod {
   enumerate,
   /// By `shortest_space`, likewise: every concept is in it, so it needs few kinds of stimulus. It
   /// takes no `bound` or `max_size`. A grammar that has binders or constants is searched instead.
-  shortest
+  shortest,
+  /// From the table of all its concepts. For up to 10 kinds of stimulus that is the `exact_space`,
+  /// and for up to 16 the `likeliest_concepts`. A grammar that has more, or has binders, constants
+  /// or endless parts that are not Boolean, is searched instead.
+  exact
 };
 
 /// How a list is searched.
@@ -50,7 +54,9 @@ enum class SearchOn { all, train };
 /// Goodman (2016) use the `method` chain, a pooled space and flat `parameter_priors`.
 /// Messages name a member in `backticks`.
 struct ComparisonSettings {
-  SpaceMethod space = SpaceMethod::search;
+  /// By default `exact` for a comparison in which that serves some candidate, unless `method`,
+  /// `space_from`, `bound`, `max_size` or `refresh` ask for a search; and otherwise `search`.
+  std::optional<SpaceMethod> space{};
   /// By default `search`, or that of reused spaces.
   std::optional<SearchMethod> method{};
   /// By default `past`, or that of reused spaces.

@@ -120,8 +120,9 @@ class FittedModel : public Fit {
   detail::Fitting fitting_;
 };
 
-/// Fits a candidate's parameters to all of the data's answers, just as a comparison with these
-/// `settings` would. Throws as `compare_candidates` does, and if they ask for folds or repeats.
+/// Fits a candidate's parameters to all of the data's answers, as a comparison with these
+/// `settings` would, except that by default it searches, so as to predict any stimuli. Throws as
+/// `compare_candidates` does, and if they ask for folds or repeats.
 template <class Input>
 FittedModel<Input> fit(Candidate candidate, const DataSet<Input>& data,
                        const ComparisonSettings& settings = {}) {

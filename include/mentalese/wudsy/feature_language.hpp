@@ -313,6 +313,22 @@ class FeatureGrammar {
   std::deque<std::array<int, 2>> ranges_;
 };
 
+struct FeatureClassifier {
+  std::shared_ptr<const FeatureGrammar> grammar;
+  std::vector<SliceTables> blocks;
+  std::size_t inputs;
+
+  void operator()(const Expression& expression, Bits& extension) const {
+    if (extension.size() != inputs) extension = Bits(inputs);
+    grammar->classify(expression, blocks, extension);
+  }
+
+  [[nodiscard]] std::unique_ptr<mentalese::detail::Behaviours> behaviours(
+      const RuleTable& table) const {
+    return std::make_unique<mentalese::detail::TruthTables>(table, *this, inputs);
+  }
+};
+
 }  // namespace detail
 
 /// One of the paper's languages, or your own, with your features in place of shape, color and size.
@@ -343,12 +359,9 @@ class FeatureLanguage {
   /// The bit-sliced evaluator for some scenes. Throws if an object lacks a feature or has a value
   /// that is not the feature's, or if a relation would meet a set of more than 128 objects.
   [[nodiscard]] AnyClassifier classifier(std::span<const Scene> scenes) const {
-    return [grammar = grammar_, blocks = grammar_->tabulate(scenes), inputs = scenes.size()](
-               const Expression& expression, Bits& extension) {
-      if (extension.size() != inputs) extension = Bits(inputs);
-      grammar->classify(expression, blocks, extension);
-    };
+    return detail::FeatureClassifier{grammar_, grammar_->tabulate(scenes), scenes.size()};
   }
+
   /// The same for the objects of `list`, in order of set and object.
   [[nodiscard]] AnyClassifier classifier(const List& list) const {
     return classifier(scenes_of(list));

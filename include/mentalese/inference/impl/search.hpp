@@ -26,6 +26,7 @@
 #include <mentalese/expression/partial_derivations.hpp>
 #include <mentalese/inference/enumerate.hpp>
 #include <mentalese/inference/impl/search_run.hpp>
+#include <mentalese/inference/impl/table_search.hpp>
 #include <mentalese/inference/impl/tallies.hpp>
 #include <mentalese/inference/search.hpp>
 #include <mentalese/support/check.hpp>
@@ -92,10 +93,10 @@ struct Findings {
 // stream, and they are merged in order, so the threads change nothing.
 class Search {
  public:
-  Search(const Lexicons& space, const SearchModel& model, const Budget& budget,
+  Search(const Lexicons& space, const SearchModel& model, Budget budget,
          const SearchOptions& options)
       : model_(model),
-        budget_(budget),
+        budget_(std::move(budget)),
         options_(options),
         grammar_(space.grammar),
         words_(space.words),
@@ -103,8 +104,14 @@ class Search {
 
   SearchResult<Lexicon> operator()(std::vector<Lexicon> starts) {
     favourites_ = std::move(starts);
-    const std::size_t sixth = budget_.steps / 6;
-    evolve("explore", budget_.steps - 2 * sixth, 0.9 * budget_.seconds);
+    if (words_ == 1 && !has_reals_ && favourites_.empty()) tabulate();
+    if (found_.failure) report_failure();
+    // Only the runners-up are then in doubt, and they are not worth a whole budget of seconds.
+    if (proven_ && budget_.steps == Budget{}.steps)
+      budget_.steps = found_.steps + 10'000 * std::min<std::size_t>(top_, 1'000'000);
+    const std::size_t left = budget_.steps - found_.steps;
+    const std::size_t sixth = left / 6;
+    evolve("explore", left - 2 * sixth, 0.9 * budget_.seconds);
     if (can_enumerate_) enumerate(std::min(sixth, max_listed_expressions), 0.95 * budget_.seconds);
     if (found_.failure) report_failure();
     if (!exact_ && !is_over(budget_.seconds)) polish();
@@ -182,6 +189,39 @@ class Search {
     std::throw_with_nested(
         Error("the search failed at ", to_string(found_.culprit), ": ", cause.what(),
               best.empty() ? "" : "; the best so far was " + to_string(best.front().hypothesis)));
+  }
+
+  // Where the likelihood shows its inputs. A table needs no partial credit, and evolution can then
+  // grow what is too large for it.
+  void tabulate() {
+    const auto model = model_.copy();
+    Goal goal = model->goal(grammar_.table());
+    if (!goal.behaviours) return;
+    const Pcfg* const prior = model->pcfg();
+    const bool is_prior = prior != nullptr && &prior->table() == &grammar_.table();
+    TableSearch table(is_prior ? *prior : grammar_, std::move(goal), model->ceiling(), kept(),
+                      options_.size_cap);
+    const std::size_t steps = budget_.steps / (table.is_slow() ? 20 : 4);
+    const double seconds = budget_.seconds * (table.is_slow() ? 0.05 : 0.45);
+    ScoreCache cache;
+    SearchRun run({*model, mutation_, cache, found_.classes, found_.met},
+                  {1, kept(), 1, has_reals_}, Random(0));
+    Lexicon latest{{Expression()}};
+    attempt(found_, latest, [&] {
+      try {
+        const auto goes_on = [&](std::size_t taken) { return taken < steps && !is_over(seconds); };
+        proven_ = table.run([&](const Expression& one) { run.consider(one); }, goes_on) && is_prior;
+      } catch (...) {
+        latest.words = {table.latest()};
+        throw;
+      }
+    });
+    found_.add(run);
+    found_.steps = std::min(table.steps(), steps);
+    if (proven_ || found_.failure) return;
+    for (const auto& one : found_.top.ranked()) favourites_.push_back(one.hypothesis);
+    if (!favourites_.empty()) evolve("breed", steps / 4, 1.1 * seconds);
+    favourites_.clear();
   }
 
   // Evolution overlooks a good hypothesis whose neighbours are all poor. This finds the small ones.
@@ -326,6 +366,7 @@ class Search {
     SearchResult<Lexicon> result{
         {found_.steps, found_.runs, 0, found_.not_a_number, exact_.has_value(), found_.stranded},
         found_.top.ranked()};
+    result.proven = proven_;
     share_out(result);
     result.best.resize(std::min(result.best.size(), options_.top));
     result.classes.resize(std::min(result.classes.size(), options_.top));
@@ -340,7 +381,7 @@ class Search {
   }
 
   const SearchModel& model_;
-  const Budget& budget_;
+  Budget budget_;
   const SearchOptions& options_;
   // Asking for fewer than usual changes nothing but the length of the lists. Multiples must fit.
   std::size_t top_ = std::clamp(options_.top, SearchOptions{}.top, Budget{}.steps / 8);
@@ -352,6 +393,7 @@ class Search {
   bool can_enumerate_ = words_ == 1 && !unlisted_constant(grammar_);
   Findings found_{kept(), top_, has_reals_};
   std::vector<Lexicon> favourites_;
+  bool proven_ = false;
   std::optional<ExactSums> exact_;  // if the search was exhaustive
   std::atomic<bool> failed_ = false;
 };

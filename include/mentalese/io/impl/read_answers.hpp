@@ -211,7 +211,8 @@ MENTALESE_INLINE JoinedAnswers read_answers(const std::filesystem::path& path,
                                             const TrialOptions& options) {
   const TrialOptions own = detail::for_answers(options);
   std::vector<std::string> notes;
-  return detail::join_answers(detail::TrialRows({&path, 1}, own, false, true), lists, notes);
+  return detail::join_answers(detail::TrialRows({&path, 1}, own, false, detail::Wanted::answers),
+                              lists, notes);
 }
 
 }  // namespace mentalese::io

@@ -20,13 +20,33 @@
 namespace mentalese::io {
 namespace detail {
 
+// Gives the experiment its features, and each distinct row of their words its stimulus.
+inline std::map<const std::vector<const Word*>*, Stimulus> stimuli_of(const TrialRows& rows,
+                                                                      const TrialOptions& options,
+                                                                      Experiment& experiment) {
+  std::vector<FeatureWords> features;
+  for (const std::string& name : options.features) {
+    const std::size_t at = field::first_feature + features.size();
+    features.push_back(feature_of(name, at, rows.words[at], options));
+    experiment.features.push_back(features.back().feature);
+  }
+  std::map<const std::vector<const Word*>*, Stimulus> stimuli;
+  for (const std::vector<const Word*>& words : rows.stimuli) {
+    FeatureValues values;
+    for (std::size_t i = 0; i < words.size(); ++i)
+      values[features[i].feature.name] = features[i].values.at(words[i]);
+    stimuli.emplace(&words, std::move(values));
+  }
+  return stimuli;
+}
+
 // Turns rows into lists.
 class ListMaker {
  public:
   ListMaker(TrialRows& rows, const TrialOptions& options) : rows_(rows), options_(options) {
     experiment_.notes = rows.notes();
     experiment_.warnings = rows.warnings();
-    make_stimuli();
+    stimuli_ = stimuli_of(rows, options, experiment_);
     for_each_run([&](const Word* /*concept_name*/, Run& run) {
       sort_run(run);
       if (rows.first().has(field::response)) check_echoes(run);
@@ -51,21 +71,6 @@ class ListMaker {
       for (auto& [list, runs] : lists) {
         for (auto& [person, run] : runs) visit(concept_name, run);
       }
-    }
-  }
-
-  void make_stimuli() {
-    std::vector<FeatureWords> features;
-    for (const std::string& name : options_.features) {
-      const std::size_t at = field::first_feature + features.size();
-      features.push_back(feature_of(name, at, rows_.words[at], options_));
-      experiment_.features.push_back(features.back().feature);
-    }
-    for (const std::vector<const Word*>& words : rows_.stimuli) {
-      FeatureValues values;
-      for (std::size_t i = 0; i < words.size(); ++i)
-        values[features[i].feature.name] = features[i].values.at(words[i]);
-      stimuli_.emplace(&words, std::move(values));
     }
   }
 
@@ -235,7 +240,7 @@ inline void check_options(const TrialOptions& options) {
 inline void add_responses(Experiment& experiment, const TrialOptions& options,
                           const std::set<std::string>& unmet) {
   const TrialOptions own = for_answers(options);
-  const TrialRows rows(options.responses, own, true, true);
+  const TrialRows rows(options.responses, own, true, Wanted::answers);
   std::set<std::string> neither = rows.unmet();
   std::erase_if(neither, [&](const std::string& message) { return !unmet.contains(message); });
   TrialRows::check_met(neither);
@@ -255,11 +260,28 @@ inline void add_responses(Experiment& experiment, const TrialOptions& options,
 
 }  // namespace detail
 
+MENTALESE_INLINE Experiment read_stimuli(std::span<const std::filesystem::path> paths,
+                                         const TrialOptions& options) {
+  detail::check_options(options);
+  const detail::TrialRows rows(paths, options, false, detail::Wanted::stimuli);
+  Experiment experiment{.lists = {{"stimuli", "L1"}}, .warnings = rows.warnings()};
+  std::map<std::vector<std::size_t>, Stimulus> in_order;
+  for (const auto& [words, stimulus] : detail::stimuli_of(rows, options, experiment)) {
+    std::vector<std::size_t> levels;
+    for (const Feature& feature : experiment.features)
+      levels.push_back(feature.level(stimulus.values()));
+    in_order.emplace(levels, stimulus);
+  }
+  for (const auto& [levels, stimulus] : in_order)
+    experiment.lists[0].add_set<Stimulus>({{stimulus}});
+  return experiment;
+}
+
 MENTALESE_INLINE Experiment read_trials(std::span<const std::filesystem::path> paths,
                                         const TrialOptions& options) {
   detail::check_options(options);
   const bool joins = !options.responses.empty();
-  detail::TrialRows rows(paths, options, joins, false);
+  detail::TrialRows rows(paths, options, joins, detail::Wanted::trials);
   const detail::Placement& first = rows.first();
   if (options.require_answers && !joins && !first.has(detail::field::response) &&
       !first.has(detail::field::yes))

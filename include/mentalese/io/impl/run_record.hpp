@@ -97,6 +97,10 @@ inline const char* name_of(SearchMethod method) {
   return method == SearchMethod::search ? "search" : "chain";
 }
 
+inline const char* name_of(SpaceMethod space) {
+  return std::array{"search", "enumerate", "shortest", "exact"}[static_cast<std::size_t>(space)];
+}
+
 inline const char* name_of(SpaceFrom from) {
   return std::array{"pooled", "list", "past"}[static_cast<std::size_t>(from)];
 }

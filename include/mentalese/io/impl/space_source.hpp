@@ -99,7 +99,7 @@ class SpaceSource {
   SpaceSource(const ReusedSpaces& wanted, const ComparisonPlan& plan)
       : wanted_(wanted), plan_(plan) {
     if (plan.settings.space != SpaceMethod::search)
-      throw Error("`spaces` does not apply to `space` enumerate");
+      throw Error("`spaces` does not apply to `space` ", name_of(*plan.settings.space));
     for (const ComparisonJob& job : plan.jobs) {
       if (job.candidate->table != nullptr && !is_regular_file(path_of(job)))
         throw Error("`spaces`: there is no ", path_of(job).string());

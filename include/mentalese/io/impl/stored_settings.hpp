@@ -33,8 +33,7 @@ inline Json recorded_settings(const FolderSettings& folder, const ComparisonPlan
       throw Error("a note may not be called '", key, "', as a setting is");
     settings[key] = std::move(value);
   };
-  constexpr std::array methods{"search", "enumerate", "shortest"};
-  add("space", methods.at(static_cast<std::size_t>(plan.settings.space)));
+  add("space", name_of(*plan.settings.space));
   if (plan.settings.hold_out == HoldOut::participants) add("hold-out", "participants");
   if (!plan.enumerates) {
     add("method", name_of(*plan.settings.method));
@@ -62,6 +61,7 @@ inline Json settings_to_keep(const FolderSettings& folder) {
   if (folder.spaces.folder.empty()) return Json::object();
   const auto reused = read_record(folder.spaces.folder);
   Json settings = reused ? reused->settings : with_later_settings(Json::object());
+  settings["space"] = "search";
   for (const char* of_fits : {"starts", "parameter-priors", "refresh-max-size"})
     settings.erase(of_fits);
   return {{"settings", settings}};
@@ -78,6 +78,8 @@ inline ComparisonSettings as_recorded(ComparisonSettings settings, Json recorded
   const auto count = [&](const char* key, std::optional<std::size_t>& setting) {
     if (!setting && recorded[key].is_number_unsigned()) setting = recorded[key].get<std::size_t>();
   };
+  choice("space", settings.space,
+         {SpaceMethod::search, SpaceMethod::enumerate, SpaceMethod::shortest, SpaceMethod::exact});
   choice("method", settings.method, {SearchMethod::search, SearchMethod::chain});
   choice("space-from", settings.space_from, {SpaceFrom::pooled, SpaceFrom::list, SpaceFrom::past});
   choice("parameter-priors", settings.parameter_priors,

@@ -45,12 +45,15 @@ struct Entry {
 using Run = std::vector<Entry>;
 using RunsByPerson = std::map<const Word*, Run, ByOrder>;
 
+// What a table is read for. One of answers adds them to lists that are known already.
+enum class Wanted { trials, answers, stimuli };
+
 class TrialRows {
  public:
-  // `answers` is for a table that only adds answers to lists. See `TrialColumns` for `shared`.
+  // See `TrialColumns` for `shared`.
   TrialRows(std::span<const std::filesystem::path> paths, const TrialOptions& options, bool shared,
-            bool answers)
-      : options_(options), columns_(options, shared), shared_(shared), answers_(answers) {
+            Wanted wanted)
+      : options_(options), columns_(options, shared), shared_(shared), wanted_(wanted) {
     if (paths.empty()) throw Error("name at least one table");
     for (std::size_t at = 0; at < columns_.fields.size(); ++at)
       words.emplace_back(at, columns_.fields[at].name, options);
@@ -60,7 +63,7 @@ class TrialRows {
       std::string column = columns_.column_for(test.name, false);
       filters_.push_back({std::move(test), std::move(column)});
     }
-    if (answers) require_answer_column();
+    if (answers_) require_answer_column();
     for (const std::filesystem::path& path : paths) {
       const auto is_namesake = [&](const auto& other) { return other.stem() == path.stem(); };
       file_name_ = (std::ranges::count_if(paths, is_namesake) > 1 ? path : path.stem()).string();
@@ -69,7 +72,7 @@ class TrialRows {
     }
     check_names_apart(words[field::participant]);
     if (!shared) check_met(unmet());
-    if (runs.empty()) {
+    if (runs.empty() && stimuli.empty()) {
       throw Error(first().source, ": no row ",
                   filters_.empty() ? "has features and a label" : "is left by `where`");
     }
@@ -183,6 +186,7 @@ class TrialRows {
                   ", unlike the first one; give them the same headings. It has ",
                   now.listed_headings());
     }
+    if (wanted_ == Wanted::stimuli) return;
     if (!now.has(field::label) && !answers_) now.fail_to_find("label");
     if (!now.has(field::trial) && (answers_ || !is_named_absent("trial")))
       now.fail_to_find("trial");
@@ -223,6 +227,7 @@ class TrialRows {
       ++skipped_;
       return;
     }
+    if (wanted_ == Wanted::stimuli) return;
     entry.trial = read_trial(row, line);
     entry.block = name(field::block, row, line);
     entry.object = name(field::object, row, line);
@@ -242,7 +247,7 @@ class TrialRows {
       values.push_back(words[at].read(row, entry.line));
     const auto is_missing = [](const Word* word) { return word == nullptr; };
     if (entry.label == nullptr && std::ranges::all_of(values, is_missing)) return false;
-    if (entry.label == nullptr) {
+    if (entry.label == nullptr && wanted_ == Wanted::trials) {
       row.fail(columns[field::label],
                "is no label; leave out trials that had no feedback, with `where` label!=");
     }
@@ -298,7 +303,8 @@ class TrialRows {
   const TrialOptions& options_;
   TrialColumns columns_;
   bool shared_;
-  bool answers_;
+  Wanted wanted_;
+  bool answers_ = wanted_ == Wanted::answers;
   std::vector<Filter> filters_;
   std::deque<Placement> placements_;
   std::string file_name_;

@@ -44,6 +44,18 @@ inline bool is_enumerable(const Candidate& candidate) {
          (candidate.truth_table && candidate.table->rules_settle_nodes());
 }
 
+// Whether its table of behaviours is soon complete: its parts that are not Boolean are few, since
+// none leads to a recursion.
+inline bool has_small_table(const Candidate& candidate) {
+  if (candidate.table == nullptr || !is_enumerable(candidate)) return false;
+  const RuleTable& table = *candidate.table;
+  const std::vector<bool> is_finite = finite_nonterminals(table);
+  for (std::size_t symbol = 0; symbol < is_finite.size(); ++symbol) {
+    if (!table.nonterminals[symbol].is_boolean && !is_finite[symbol]) return false;
+  }
+  return true;
+}
+
 inline std::size_t trials_in(std::span<const AnsweredList> lists) {
   std::size_t trials = 0;
   for (const AnsweredList& list : lists) trials += list.labels.size();
@@ -113,11 +125,14 @@ struct ComparisonPlan {
   std::vector<AnsweredList> held_out_parts{};  // of the training lists, by list and then fold
   bool enumerates = false;                     // every space, so that nothing is searched
   Purpose purpose = Purpose::compare;
+  std::map<const RuleTable*, std::size_t>
+      tabled{};                // what `exact` serves, and its kinds of stimulus
   bool sees_held_out = false;  // whether a search reads labels before they are predicted
 
   [[nodiscard]] bool searches(const Candidate& candidate) const {
-    return candidate.table != nullptr &&
-           (settings.space == SpaceMethod::search || !is_enumerable(candidate));
+    if (candidate.table == nullptr) return false;
+    if (settings.space == SpaceMethod::exact) return !tabled.contains(candidate.table);
+    return settings.space == SpaceMethod::search || !is_enumerable(candidate);
   }
   // The searches that make up a job's space: its own first.
   [[nodiscard]] std::vector<ComparisonJob> searches_for(const ComparisonJob& job) const {

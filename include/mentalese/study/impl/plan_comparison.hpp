@@ -8,6 +8,7 @@
 #include <utility>
 
 #include <mentalese/expression/generate.hpp>
+#include <mentalese/space/exact_space.hpp>
 #include <mentalese/space/refresh.hpp>
 #include <mentalese/study/fit.hpp>
 #include <mentalese/study/impl/comparison_plan.hpp>
@@ -26,13 +27,30 @@ inline void check_settings(const ComparisonSettings& s) {
   if (s.samples > 0 && s.samples < 4) throw Error("`samples` must be 0, or at least 4");
   check_between("`bound`", *s.bound, 0, 30);
   if (s.space != SpaceMethod::search && s.refresh > 0)
-    throw Error("`refresh` does not apply to `space` enumerate");
-  if (s.space == SpaceMethod::shortest && *s.bound > 0)
-    throw Error("`bound` does not apply to `space` shortest");
+    throw Error("`refresh` does not apply to `space` enumerate, shortest or exact");
+  if (s.space >= SpaceMethod::shortest && *s.bound > 0)
+    throw Error("`bound` does not apply to `space` ",
+                s.space == SpaceMethod::exact ? "exact" : "shortest");
   if (s.folds == 0 && s.hold_out == HoldOut::participants)
     throw Error("holding out participants needs `folds`");
   if (s.folds > 0 && (s.refresh > 0 || s.samples > 0))
     throw Error("`refresh` and `samples` do not apply to `folds`");
+}
+
+// Decides, once, where each candidate's hypotheses come from.
+inline void choose_spaces(ComparisonPlan& plan, const std::vector<Candidate>& candidates) {
+  ComparisonSettings& s = plan.settings;
+  const bool is_open = !s.space && plan.purpose == Purpose::compare && !s.method && !s.space_from &&
+                       !s.bound && !s.max_size && s.refresh == 0;
+  for (const Candidate& candidate : candidates) {
+    if ((!is_open && s.space != SpaceMethod::exact) || !has_small_table(candidate)) continue;
+    const std::size_t kinds = inputs_of(*candidate.table, candidate.truth_table(plan.lists));
+    if (kinds <= max_exact_inputs) plan.tabled[candidate.table] = kinds;
+  }
+  s.space = s.space.value_or(plan.tabled.empty() ? SpaceMethod::search : SpaceMethod::exact);
+  plan.enumerates =
+      s.space != SpaceMethod::search &&
+      std::ranges::none_of(candidates, [&](const Candidate& one) { return plan.searches(one); });
 }
 
 inline ComparisonSettings with_defaults(ComparisonSettings s, bool enumerates) {
@@ -225,7 +243,7 @@ inline std::string key_of(const ComparisonPlan& plan) {
   const ComparisonSettings& s = plan.settings;
   std::uint64_t hash =
       mix(plan.list_fingerprint,
-          join_text(static_cast<int>(s.space), static_cast<int>(*s.method),
+          join_text(static_cast<int>(*s.space), static_cast<int>(*s.method),
                     static_cast<int>(*s.space_from), static_cast<int>(s.search_on),
                     static_cast<int>(s.hold_out), static_cast<int>(*s.parameter_priors), *s.bound));
   for (const CountSetting& count : counts_in(s)) hash = mix(hash, count.value);
@@ -243,16 +261,14 @@ MENTALESE_INLINE ComparisonPlan plan_comparison(const AnsweredLists& data,
                                                 Purpose purpose) {
   const std::size_t threads =
       resources.threads == 0 && resources.ranks.size() > 1 ? 1 : resources.threads;
-  const bool enumerates =
-      settings.space != SpaceMethod::search && std::ranges::all_of(candidates, is_enumerable);
-  ComparisonPlan plan{with_defaults(settings, enumerates), threads, data.simulated, data.train,
-                      data.train.size()};
-  plan.enumerates = enumerates;
+  ComparisonPlan plan{settings, threads, data.simulated, data.train, data.train.size()};
   plan.purpose = purpose;
-  plan.sees_held_out = plan.settings.space_from != SpaceFrom::past &&
-                       (settings.folds > 0 || plan.settings.search_on == SearchOn::all);
   if (settings.folds == 0) std::ranges::copy(data.test, std::back_inserter(plan.lists));
   const auto keys = resources.ranks.map(resources.ranks.size(), 1, [&](std::size_t /*rank*/) {
+    choose_spaces(plan, candidates);
+    plan.settings = with_defaults(plan.settings, plan.enumerates);
+    plan.sees_held_out = plan.settings.space_from != SpaceFrom::past &&
+                         (settings.folds > 0 || plan.settings.search_on == SearchOn::all);
     check_settings(plan.settings);
     plan.list_fingerprint = check_lists(plan);
     if (settings.folds > 0) add_folds(plan);

@@ -249,7 +249,7 @@ inline std::vector<std::string> warnings_about_spaces(const ComparisonPlan& plan
         "choose the hypotheses of: " +
         listed(searched));
   }
-  if (plan.settings.space == SpaceMethod::shortest && !searched.empty()) {
+  if (plan.settings.space >= SpaceMethod::shortest && !searched.empty()) {
     warnings.push_back(
         "the kind of space moves a score, and only `space` search gives every language "
         "the kind that these have: " +
