@@ -94,6 +94,12 @@ struct Recipe {
   std::array<std::uint32_t, max_arity> children{};
 };
 
+// What a rule gives for one pattern of its Boolean children's values, on 64 inputs.
+struct Case {
+  std::uint64_t known = 0;
+  std::uint64_t value = 0;
+};
+
 class Behaviours {
  public:
   using Spelling = FunctionRef<Expression()>;
@@ -109,6 +115,9 @@ class Behaviours {
   [[nodiscard]] virtual bool has_bits(NonterminalId symbol) const = 0;
   // Nonterminals of one value type share their numbers. `spell` is called only if need be.
   virtual BehaviourId of(const Recipe& recipe, Spelling spell) = 0;
+  // For a way of two Boolean children on at most 64 inputs, its cases so far, with the first
+  // child's value as the low bit; or none if they are not kept.
+  virtual std::span<const Case> cases(const Recipe& /*recipe*/) { return {}; }
   // Where a Boolean behaviour is true.
   virtual void extension(BehaviourId id, Bits& bits) const = 0;
   // Whether a nonterminal's values have the start symbol's type, and whether a behaviour ever

@@ -40,8 +40,8 @@ class TruthTables final : public Behaviours {
     std::uint64_t* const out = &words_[next * width_];
     if (recipe.compared == 0 && !witnesses) {
       classify(spell(), out);
-    } else if (Cases& cases = cases_of(recipe); !recall(cases, recipe, out)) {
-      learn(cases, recipe, spell(), out);
+    } else if (Cases& own = cases_of(recipe); !recall(own, recipe, out)) {
+      learn(own, recipe, spell(), out);
     }
     return numbers_[0].settle(
         [&] { return hash_bytes(out, 8 * width_); },
@@ -50,6 +50,8 @@ class TruthTables final : public Behaviours {
                  (width_ == 1 || std::equal(out, out + width_, &words_[id * width_]));
         });
   }
+
+  std::span<const Case> cases(const Recipe& recipe) override { return cases_of(recipe).all; }
 
   void extension(BehaviourId id, Bits& bits) const override {
     if (bits.size() != inputs) bits = Bits(inputs);
@@ -61,12 +63,6 @@ class TruthTables final : public Behaviours {
   std::optional<std::vector<Expression>> witnesses;
 
  private:
-  // For one pattern of the Boolean children's values, on 64 inputs.
-  struct Case {
-    std::uint64_t known = 0;
-    std::uint64_t value = 0;
-  };
-
   struct Cases {
     std::vector<std::size_t> children{};  // the positions of the Boolean ones
     std::vector<Case> all{};              // by word, and then by pattern

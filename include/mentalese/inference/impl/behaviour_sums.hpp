@@ -135,8 +135,6 @@ class BehaviourSums {
   std::vector<Product> products;
 
  private:
-  using Ranges = std::vector<std::pair<std::uint32_t, std::uint32_t>>;
-
   static constexpr double tolerance = 1e-12;
 
   static double dot(const Numbers& a, const Numbers& b) {
@@ -159,7 +157,7 @@ class BehaviourSums {
 
   static std::vector<std::uint32_t> results_of(SubtreeTable& table, SubtreeTable::Way& way) {
     std::vector<std::uint32_t> results;
-    Ranges ranges;
+    std::vector<Range> ranges;
     for (const std::uint32_t child : way.children)
       ranges.emplace_back(0, table.places[child].entries.size());
     const SubtreeTable::Place& place = table.places[way.place];

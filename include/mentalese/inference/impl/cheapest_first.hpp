@@ -43,6 +43,12 @@ class CheapestFirst {
       : table_(table), states_(table.places.size()) {
     for (const Way& way : table.ways) costs_.push_back(cost_of(way));
     find_bounds();
+    for (std::size_t i = 0; i < states_.size(); ++i) {
+      const SubtreeTable::Place& place = table.places[i];
+      if (place.compares && table.behaviours.has_bits(place.nonterminal) &&
+          table.behaviours.inputs <= max_sifted_inputs)
+        states_[i].has.resize(std::size_t{1} << table.behaviours.inputs);
+    }
     for (const Way& way : table.omitted)
       sure_up_to = std::min(sure_up_to, states_[way.place].outside + cost_of(way));
     for (const Way& way : table.ways) {
@@ -81,6 +87,8 @@ class CheapestFirst {
  private:
   static constexpr double endless = std::numeric_limits<double>::infinity();
 
+  static constexpr std::size_t max_sifted_inputs = 20;
+
   // A way over one level of each child. Its successors take a later level from `from` on.
   struct Combination {
     double priority;
@@ -101,6 +109,9 @@ class CheapestFirst {
     std::vector<Combination> waiting{};     // for its next level
     std::vector<std::uint32_t> wrappers{};  // the root's ways that have it as their only child
     bool is_saturated = false;
+    // Where it has bits for few inputs: the truth table of each entry in a level, and which are.
+    std::vector<std::uint32_t> truth_tables{};
+    std::vector<std::uint8_t> has{};
   };
 
   // A subtree waits until an expression that holds it could be the cheapest one left.
@@ -142,7 +153,7 @@ class CheapestFirst {
   bool combine(const Combination& own, FunctionRef<void(const Found&)> found,
                FunctionRef<bool()> goes_on) {
     Way& way = table_.ways[own.way];
-    std::array<std::pair<std::uint32_t, std::uint32_t>, max_arity> ranges;
+    std::array<Range, max_arity> ranges;
     for (std::uint32_t i = 0; i < way.children.size(); ++i) {
       const auto& starts = states_[way.children[i]].starts;
       ranges[i] = {starts[own.levels[i]], starts[own.levels[i] + 1]};
@@ -152,7 +163,7 @@ class CheapestFirst {
       schedule(later);
     }
     const State& state = states_[way.place];
-    return for_each_combination({ranges.data(), way.children.size()}, [&](const auto& children) {
+    const auto try_one = [&](const SubtreeTable::Children& children) {
       latest = {&way, children};
       const auto [entry, is_new] = table_.add(way, children);
       if (entry == no_behaviour) {
@@ -162,7 +173,44 @@ class CheapestFirst {
         if (table_.is_frozen()) pass_on(way.place, entry, found);
       }
       return (++candidates & (interval_ - 1)) != 0 || goes_on();
-    });
+    };
+    const auto has_few_bits = [&](std::uint32_t place) { return !states_[place].has.empty(); };
+    if (way.children.size() == 2 && has_few_bits(way.place) &&
+        std::ranges::all_of(way.children, has_few_bits) &&
+        !table_.behaviours.cases(way.recipe).empty())
+      return sift(way, ranges[0], ranges[1], try_one, goes_on);
+    return for_each_combination({ranges.data(), way.children.size()}, try_one);
+  }
+
+  // Of the billions of pairs of truth tables, nearly all give one that is known, and this passes
+  // over those in a few instructions.
+  bool sift(const Way& way, Range firsts, Range seconds,
+            FunctionRef<bool(const SubtreeTable::Children&)> try_one, FunctionRef<bool()> goes_on) {
+    const std::uint8_t* const has = states_[way.place].has.data();
+    const std::uint32_t* const tables = states_[way.children[1]].truth_tables.data();
+    const std::uint64_t all = states_[way.place].has.size() - 1;
+    const std::span<const Case> cases = table_.behaviours.cases(way.recipe);
+    for (std::uint32_t first = firsts.first; first < firsts.second; ++first) {
+      const std::uint64_t own = states_[way.children[0]].truth_tables[first];
+      const auto choose = [](auto by, auto yes, auto no) { return no ^ (by & (yes ^ no)); };
+      const auto given = [&](std::size_t second) {
+        return Case{choose(own, cases[second + 1].known, cases[second].known) | ~all,
+                    choose(own, cases[second + 1].value, cases[second].value)};
+      };
+      const Case no = given(0);
+      const Case yes = given(2);
+      const bool is_known = ~(no.known & yes.known) == 0;
+      for (std::uint32_t second = seconds.first; second < seconds.second; ++second) {
+        const std::uint64_t other = tables[second];
+        const bool is_old = has[choose(other, yes.value, no.value)] != 0 &&
+                            (is_known || ~choose(other, yes.known, no.known) == 0);
+        if (!is_old && !try_one({first, second})) return false;
+      }
+      const std::size_t before =
+          std::exchange(candidates, candidates + (seconds.second - seconds.first) / 32);
+      if (before / interval_ != candidates / interval_ && !goes_on()) return false;
+    }
+    return true;
   }
 
   void pass_on(std::uint32_t place, std::uint32_t entry, FunctionRef<void(const Found&)> found) {
@@ -183,6 +231,11 @@ class CheapestFirst {
       State& state = states_[i];
       const std::size_t end = table_.places[i].entries.size();
       if (end == state.starts.back()) continue;
+      for (Bits bits; !state.has.empty() && state.truth_tables.size() < end;) {
+        table_.behaviours.extension(table_.places[i].entries[state.truth_tables.size()].behaviour,
+                                    bits);
+        state.has[state.truth_tables.emplace_back(bits.size() == 0 ? 0 : bits.words()[0])] = 1;
+      }
       state.costs.push_back(cost - state.outside);
       state.starts.push_back(static_cast<std::uint32_t>(end));
       state.is_saturated = table_.is_saturated(table_.places[i]);

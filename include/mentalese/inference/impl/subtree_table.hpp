@@ -211,11 +211,13 @@ class SubtreeTable {
   bool is_frozen_ = false;
 };
 
+// The first of some entries, and the end.
+using Range = std::pair<std::uint32_t, std::uint32_t>;
+
 // Calls `visit(children)` for each way to take a position from each range, the last varying
 // fastest, for as long as it returns true. It says whether that was to the end.
 template <class Visit>
-bool for_each_combination(std::span<const std::pair<std::uint32_t, std::uint32_t>> ranges,
-                          const Visit& visit) {
+bool for_each_combination(std::span<const Range> ranges, const Visit& visit) {
   SubtreeTable::Children children{};
   for (std::size_t i = 0; i < ranges.size(); ++i) {
     if ((children[i] = ranges[i].first) == ranges[i].second) return true;
