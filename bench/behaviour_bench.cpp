@@ -14,8 +14,7 @@ namespace behaviour_bench {
 
 using namespace mentalese;
 
-// The shape of ULTK's grammar for indefinite pronouns: six flavours, and features that each hold of
-// some.
+// As large as ULTK's grammar for indefinite pronouns: six flavours, and ten features of our own.
 struct Indefinites {
   using start = bool;
   static constexpr auto rules =

@@ -29,6 +29,8 @@ th:first-child, td:first-child { text-align: left }
 SPACES = {
     "enumerate": "Hypotheses were enumerated up to a bound on their prior, "
     "without looking at any label.",
+    "exact": "Every possible concept is a hypothesis, with the summed "
+    "probability of all its expressions.",
     "shortest": "The hypotheses are the shortest expressions for every "
     "possible concept, chosen without looking at any label.",
     "pooled": "Hypotheses were pooled from searches of every list that was "
@@ -129,9 +131,12 @@ def space_text(results: Results) -> str:
     text = f"Space: {kind}. {SPACES.get(kind, '')}"
     if kind == "pooled" and settings.get("search-on") == "train":
         text += " Only the training lists were searched."
-    if kind == "shortest" and settings.get("space-from"):
+    if kind in ("shortest", "exact") and settings.get("space-from"):
         text += (" Languages with quantifiers were searched instead, which "
                  f"moves a score. {SPACES[settings['space-from']]}")
+    if settings.get("labellings"):
+        text += (" Before each set, the learner takes up the "
+                 f"{settings['labellings']} likeliest labellings.")
     return f"<p>{escape(text)}</p>"
 
 

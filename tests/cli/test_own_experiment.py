@@ -166,7 +166,7 @@ class OwnExperiment(ComparisonTest):
                    "--participant", "p3")
         self.assertEqual((done.returncode, done.stderr), (0, ""))
         page = (out / "report.html").read_text()
-        for text in ["Space: shortest", "over participants", "Participant p3",
+        for text in ["Space: exact", "over participants", "Participant p3",
                      "Order of difficulty", "Errors on odd"]:
             self.assertIn(text, page)
         figures = [base64.b64decode(text) for text in

@@ -42,7 +42,7 @@ class Compare : public Command {
          {"list", "concepts", "participants"}},
         required({"--out", &out_, "The folder for the results"}),
         {"--space", &space_,
-         "How to find each language's hypotheses (default: exact for up to 16 kinds of object, or "
+         "How to find each language's hypotheses (default: exact for up to 10 kinds of object, or "
          "else search)",
          {"search", "enumerate", "shortest", "exact"}},
         {"--spaces", &spaces_, "Reuse the searched spaces in this folder of earlier results"},
@@ -65,8 +65,10 @@ class Compare : public Command {
          "0 to search)"},
         {"--steps", &settings_.steps,
          "Search steps for each list and number of sets (default: 10000; 100000 for a chain)"},
+        {"--labellings", &settings_.labellings,
+         "How many the learner takes up before each set (default: 100; 0 for the paper's prior)"},
         {"--top", &settings_.top,
-         "Hypotheses kept from each search (default: 25; 100 for a chain)"},
+         "Hypotheses kept from each search if --labellings is 0 (default: 25; 100 for a chain)"},
         {"--max-size", &settings_.max_size,
          "The most nodes that a hypothesis may have (default: 1000)"},
         {"--refresh", &settings_.refresh,
@@ -77,8 +79,8 @@ class Compare : public Command {
          {"tied", "free"}},
         {"--prior",
          &models_.prior,
-         "The paper's tempered prior, or a PCFG (default: under --space exact, each concept's mass, "
-         "tempered; or else the paper's)",
+         "The paper's tempered prior over expressions, or a PCFG (default: a tempered prior over "
+         "concepts)",
          {"dirichlet", "pcfg"}},
         {"--temperature", &models_.temperature, "Fix the prior's temperature (default: fit it)"},
         {"--learner",
@@ -130,7 +132,7 @@ class Compare : public Command {
     if (space_ == "search") return SpaceMethod::search;
     if (!wants_papers || resumes_) return std::nullopt;
     const bool is_free = !settings_.bound && !settings_.max_size && settings_.refresh == 0 &&
-                         spaces_.empty() && method_.empty();
+                         spaces_.empty() && method_.empty() && !settings_.labellings;
     return is_free && chosen.kinds > 0 && chosen.kinds <= 10 ? SpaceMethod::shortest
                                                              : SpaceMethod::search;
   }
@@ -219,6 +221,8 @@ class Compare : public Command {
     });
     complete_settings();
     settings_.space = space_method(chosen);
+    if (models_.prior == "dirichlet" && !resumes_ && spaces_.empty())
+      settings_.labellings = settings_.labellings.value_or(0);
     folder_.notes["data"] = data_fingerprint(chosen);
     if (chosen.either_category) folder_.notes["rules-describe"] = "either";
     // The design comes before any work, but after any refusal.

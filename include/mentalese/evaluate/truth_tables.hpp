@@ -21,16 +21,21 @@ namespace mentalese::detail {
 
 class TruthTables final : public Behaviours {
  public:
-  // The classifier must take a subtree of any Boolean nonterminal.
-  TruthTables(const RuleTable& table, AnyClassifier classifier, std::size_t input_count)
-      : Behaviours(input_count, 1), table_(table), classifier_(std::move(classifier)) {
+  // Unless the classifier `takes_parts`, which are subtrees of any Boolean nonterminal, only whole
+  // expressions are compared.
+  TruthTables(const RuleTable& table, AnyClassifier classifier, std::size_t input_count,
+              bool takes_parts = true)
+      : Behaviours(input_count, 1),
+        table_(table),
+        classifier_(std::move(classifier)),
+        takes_parts_(takes_parts) {
     for (std::size_t i = 0; i < inputs; ++i) valid_[i / 64] |= std::uint64_t{1} << (i % 64);
   }
 
   [[nodiscard]] bool compares(NonterminalId symbol) const override { return has_bits(symbol); }
 
   [[nodiscard]] bool has_bits(NonterminalId symbol) const override {
-    return table_.nonterminals[symbol].is_boolean;
+    return table_.nonterminals[symbol].is_boolean && (takes_parts_ || symbol == 0);
   }
 
   BehaviourId of(const Recipe& recipe, Spelling spell) override {
@@ -132,6 +137,7 @@ class TruthTables final : public Behaviours {
 
   const RuleTable& table_;
   AnyClassifier classifier_;
+  bool takes_parts_;
   std::size_t width_ = std::max<std::size_t>(1, (inputs + 63) / 64);
   std::vector<std::uint64_t> valid_ = std::vector<std::uint64_t>(width_);
   std::vector<std::uint64_t> words_;  // by behaviour

@@ -41,7 +41,8 @@ struct TableOptions {
   double max_cost = std::numeric_limits<double>::infinity();
   /// The most memory for the table's parts, beside the rows that it gives.
   std::size_t max_bytes = std::size_t{1} << 29U;
-  /// A step tries one rule on some children.
+  /// A step tries one rule on some children. Evaluating a whole subtree, as under a binder, takes
+  /// 100.
   Budget budget{.steps = 2'000'000'000};
 };
 

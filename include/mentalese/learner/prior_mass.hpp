@@ -32,7 +32,8 @@ Term pcfg_log_prior(const CollapsedSpace& space, std::vector<Term> weights);
 
 namespace detail {
 
-Term masses_of(const std::shared_ptr<const BehaviourSums>& sums, std::vector<Term> weights);
+Term masses_of(const std::shared_ptr<const BehaviourSums>& sums, std::vector<Term> weights,
+               double discount);
 
 // Whether each has finitely many subtrees.
 std::vector<bool> finite_nonterminals(const RuleTable& table);
@@ -40,16 +41,22 @@ std::vector<bool> finite_nonterminals(const RuleTable& table);
 }  // namespace detail
 
 /// For each behaviour of an `exact_space`, the summed probability of all its expressions under a
-/// PCFG, given a term for each rule's weight. It is not normalised. Throws for any other space or
-/// number of terms, and when evaluated, as `pcfg_log_prior` does.
-inline Term behaviour_masses(const CollapsedSpace& space, std::vector<Term> weights) {
-  return detail::masses_of(space.sums, std::move(weights));
+/// PCFG, given a term for each rule's weight. It is not normalised. Each node multiplies an
+/// expression's probability by `discount`. Throws for any other space or number of terms, and when
+/// evaluated, as `pcfg_log_prior` does.
+///
+/// Normalised masses have a crease at the weights where draws begin to go on for ever, and a fit
+/// that ends there does not converge. A `discount` just below 1 rounds it off.
+inline Term behaviour_masses(const CollapsedSpace& space, std::vector<Term> weights,
+                             double discount = 1) {
+  return detail::masses_of(space.sums, std::move(weights), discount);
 }
 
 /// The same for each row of a table that has `sums`. Rules that it switched off stay off.
 template <class Values>
-Term behaviour_masses(const BehaviourTable<Values>& table, std::vector<Term> weights) {
-  return detail::masses_of(table.sums, std::move(weights));
+Term behaviour_masses(const BehaviourTable<Values>& table, std::vector<Term> weights,
+                      double discount = 1) {
+  return detail::masses_of(table.sums, std::move(weights), discount);
 }
 
 /// The probability of each of `space->behaviours`, normalised over the space. `log_prior` has a
@@ -127,7 +134,8 @@ inline Term log_draws(const RuleTable& table, std::vector<Term> weights, std::si
 }
 
 MENTALESE_INLINE Term masses_of(const std::shared_ptr<const BehaviourSums>& sums,
-                                std::vector<Term> weights) {
+                                std::vector<Term> weights, double discount) {
+  check_between("the discount", discount, 1e-6, 1);
   if (!sums) throw Error("exact masses need an exact_space, or a table made with {.sums = true}");
   check_same_size("weights", weights.size(), "rules", sums->grammar.weights().size());
   RuleChoices choices;
@@ -142,7 +150,8 @@ MENTALESE_INLINE Term masses_of(const std::shared_ptr<const BehaviourSums>& sums
                       return std::vector(1, sums->pull_back(*solution, slopes));
                     }};
   };
-  return {{pick(choices.log_probabilities(std::move(weights)), numbers)}, operation};
+  return {{pick(choices.log_probabilities(std::move(weights)), numbers) + std::log(discount)},
+          operation};
 }
 
 inline void check_rule_terms(const CollapsedSpace& space, const std::vector<Term>& weights) {

@@ -25,6 +25,9 @@ struct SearchSettings {
   /// By default its size cap is the largest, so that the prior alone limits a hypothesis.
   ConceptLearner learner{.size_cap = max_size_cap};
   std::uint64_t seed = 1;
+  /// If this is not 0, `evolve_lesson` keeps so many in place of `top`, and ranks them by the
+  /// grammar's own PCFG in place of the learner's prior. It finds those far more surely.
+  std::size_t labellings = 0;
 };
 
 namespace detail {

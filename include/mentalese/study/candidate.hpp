@@ -84,8 +84,8 @@ struct PriorOptions {
 
 /// The prior probability of each behaviour of `space`, whose parameters are the `rule_parameters`
 /// and `temperature`. In an `exact_space` it is each concept's mass under a PCFG, tempered, which
-/// always sums. In any other it is a tempered Dirichlet-multinomial over expressions. Throws if a
-/// PCFG is given a temperature.
+/// always sums; its `discount` is 0.9999. In any other it is a tempered Dirichlet-multinomial over
+/// expressions. Throws if a PCFG is given a temperature.
 inline Term fitted_prior(const SharedSpace& space, const PriorOptions& options = {}) {
   if (options.uniform) return prior_mass(space, 0.0);
   if (options.pcfg && options.temperature)
@@ -93,8 +93,10 @@ inline Term fitted_prior(const SharedSpace& space, const PriorOptions& options =
   const std::vector<Term> weights = rule_parameters(*space->table);
   Term temperature = options.temperature.value_or(1);
   if (!options.pcfg && !options.temperature) temperature = Parameter{"temperature", 1.5, 0.1, 20};
-  // A mass can be too small for a double, or for a sum over parities.
-  if (space->sums) return softmax(log(behaviour_masses(*space, weights) + 1e-300) / temperature);
+  if (space->sums) {
+    const Term mass = behaviour_masses(*space, weights, 1 - 1e-4);
+    return softmax(log(mass + 1e-300) / temperature);  // a mass can be too small for a double
+  }
   if (options.pcfg) return prior_mass(space, pcfg_log_prior(*space, weights));
   return prior_mass(space, dirichlet_log_prior(*space, weights) / temperature);
 }

@@ -22,9 +22,8 @@ enum class SpaceMethod {
   /// By `shortest_space`, likewise: every concept is in it, so it needs few kinds of stimulus. It
   /// takes no `bound` or `max_size`. A grammar that has binders or constants is searched instead.
   shortest,
-  /// From the table of all its concepts. For up to 10 kinds of stimulus that is the `exact_space`,
-  /// and for up to 16 the `likeliest_concepts`. A grammar that has more, or has binders, constants
-  /// or endless parts that are not Boolean, is searched instead.
+  /// The `exact_space` of all its concepts, for up to 16 kinds of stimulus. A grammar that has
+  /// binders, constants or endless parts that are not Boolean is searched instead.
   exact
 };
 
@@ -54,8 +53,9 @@ enum class SearchOn { all, train };
 /// Goodman (2016) use the `method` chain, a pooled space and flat `parameter_priors`.
 /// Messages name a member in `backticks`.
 struct ComparisonSettings {
-  /// By default `exact` for a comparison in which that serves some candidate, unless `method`,
-  /// `space_from`, `bound`, `max_size` or `refresh` ask for a search; and otherwise `search`.
+  /// By default `exact` for a comparison with up to 10 kinds of stimulus, unless `method`,
+  /// `space_from`, `bound`, `max_size`, `refresh` or `labellings` ask for a search; and otherwise
+  /// `search`.
   std::optional<SpaceMethod> space{};
   /// By default `search`, or that of reused spaces.
   std::optional<SearchMethod> method{};
@@ -69,6 +69,7 @@ struct ComparisonSettings {
   /// or 100,000 for a chain.
   std::optional<std::size_t> steps{};
   /// Hypotheses kept from each of those runs: from 1 to 10^8. By default 25, or 100 for a chain.
+  /// Beside `labellings`, it can only widen the search.
   std::optional<std::size_t> top{};
   /// The most nodes that a hypothesis may have: from 1 to `max_size_cap`, which is the default.
   std::optional<std::size_t> max_size{};
@@ -91,6 +92,11 @@ struct ComparisonSettings {
   HoldOut hold_out = HoldOut::concepts;
   /// By default `weak`.
   std::optional<ParameterPriors> parameter_priors{};
+  /// How many labellings the learner takes up before each set: the most probable under the
+  /// grammar's PCFG. It is part of the model, and is 100 by default and at most 10^6. With 0, as
+  /// for a chain, the learner has the whole language, for which the `top` under the paper's prior
+  /// stand.
+  std::optional<std::size_t> labellings{};
 };
 
 /// How far a comparison has come.

@@ -71,7 +71,8 @@ MENTALESE_INLINE BehaviourTable<BehaviourId> table_of(SubtreeTable& table,
     const double most = result.rows.size() < options.rows ? options.max_cost
                         : result.rows.empty()             ? impossible
                                                           : result.rows.back().cost;
-    return order.cost <= most + CheapestFirst::rounding && order.candidates < budget.steps &&
+    return order.cost <= most + CheapestFirst::rounding &&
+           order.candidates + 100 * table.spelled < budget.steps &&
            order.bytes() < options.max_bytes && !budget.stop.stop_requested() &&
            (std::isinf(budget.seconds) || std::chrono::steady_clock::now() - start <
                                               std::chrono::duration<double>(budget.seconds));

@@ -105,6 +105,11 @@ class SpaceSource {
         throw Error("`spaces`: there is no ", path_of(job).string());
     }
     const RunRecord record = read_record(wanted.folder).value_or(RunRecord{});
+    if (const Json made = record.settings.value("labellings", Json(0));
+        plan.settings.method == SearchMethod::search && made != *plan.settings.labellings) {
+      throw Error("`labellings` is ", *plan.settings.labellings, ", but the spaces in ",
+                  wanted.folder.string(), " were made with ", dumped(made));
+    }
     bool as_recorded = record.spaces.has_value();
     for (const ComparisonJob& row : plan.jobs) {
       for (const ComparisonJob& job : plan.searches_for(row)) {

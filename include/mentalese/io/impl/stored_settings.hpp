@@ -39,6 +39,7 @@ inline Json recorded_settings(const FolderSettings& folder, const ComparisonPlan
     add("method", name_of(*plan.settings.method));
     add("space-from", name_of(*plan.settings.space_from));
   }
+  if (*plan.settings.labellings > 0) add("labellings", *plan.settings.labellings);
   add("spaces", folder.spaces.folder.string());
   add("search-on", name_of(plan.settings.search_on));
   add("bound", *plan.settings.bound);
@@ -87,6 +88,10 @@ inline ComparisonSettings as_recorded(ComparisonSettings settings, Json recorded
   count("refresh-max-size", settings.max_size);
   count("max-size", settings.max_size);
   count("starts", settings.starts);
+  if (recorded["method"].is_string() && settings.method != SearchMethod::chain) {
+    count("labellings", settings.labellings);
+    settings.labellings = settings.labellings.value_or(0);
+  }
   return settings;
 }
 

@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <iterator>
 #include <optional>
 #include <span>
 #include <tuple>
@@ -15,11 +16,10 @@
 #include <tsl/robin_map.h>
 #include <tsl/robin_set.h>
 
-#include <mentalese/expression/partial_derivations.hpp>
-#include <mentalese/inference/enumerate.hpp>
+#include <mentalese/evaluate/truth_tables.hpp>
 #include <mentalese/inference/impl/elites.hpp>
 #include <mentalese/inference/impl/mutation.hpp>
-#include <mentalese/inference/merge.hpp>
+#include <mentalese/inference/impl/subtree_table.hpp>
 #include <mentalese/inference/search_model.hpp>
 #include <mentalese/space/lesson_search.hpp>
 #include <mentalese/support/prebuilt.hpp>
@@ -33,11 +33,11 @@ class BestClasses {
  public:
   struct Entry {
     double score;
-    std::uint64_t key;       // of its class
-    std::uint64_t spelling;  // the hash of its expression
+    std::uint64_t key;         // of its class
+    std::uint64_t precedence;  // of its expression, among those that tie
     std::size_t member;
 
-    [[nodiscard]] auto rank() const { return std::tuple(std::round(score * 1e6), key, spelling); }
+    [[nodiscard]] auto rank() const { return std::tuple(std::round(score * 1e6), key, precedence); }
   };
 
   explicit BestClasses(std::size_t count) : count_(count) {}
@@ -46,6 +46,12 @@ class BestClasses {
   [[nodiscard]] double floor() const { return floor_; }
   // A few more than the best, in no order since the last `trim`.
   [[nodiscard]] const std::vector<Entry>& entries() const { return entries_; }
+
+  [[nodiscard]] bool would_take(const Entry& entry) const {
+    if (entry.score < floor_) return false;
+    const auto place = places_.find(entry.key);
+    return place == places_.end() || entry.rank() > entries_[place->second].rank();
+  }
 
   void offer(const Entry& entry) {
     const auto [place, is_new] = places_.try_emplace(entry.key, entries_.size());
@@ -127,14 +133,14 @@ class LessonEvolution {
       : lesson_(lesson),
         settings_(settings),
         random_(random),
-        prior_(settings.learner.prior(table)),
+        founders_(founders),
+        learners_prior_(settings.learner.prior(table)),
+        pcfg_prior_(table),
         mutation_(Pcfg(table), settings.learner.size_cap),
         joining_(Pcfg(table), settings.learner.size_cap) {
-    for (const Expression& founder : founders) {
-      if (founder.size() > settings.learner.size_cap) continue;
-      Member& member = members_.emplace_back(Member{founder, founder.hash(), prior_(founder)});
-      lesson.classifier(founder, member.extension);
-      known_.insert(member.hash);
+    for (std::size_t i = 0; i < std::min(bred_founders, founders.size()) && settings.steps > 0;
+         ++i) {
+      if (make_founder(i)) keep_child();
     }
   }
 
@@ -146,7 +152,7 @@ class LessonEvolution {
     if (best_.entries().empty()) throw Error("no hypothesis that the search met is possible");
     std::vector<Expression> best;
     for (const BestClasses::Entry& entry : best_.entries()) {
-      if (best.size() < settings_.top) best.push_back(members_[entry.member].expression);
+      if (best.size() < kept_) best.push_back(members_[entry.member].expression);
     }
     return best;
   }
@@ -154,6 +160,7 @@ class LessonEvolution {
  private:
   static constexpr std::size_t least_classes = 170;  // with fewer parents, the best is missed
   static constexpr std::size_t least_members = 50'000;
+  static constexpr std::size_t bred_founders = 2000;  // the others join only as the best of a class
   static constexpr double moving_twice = 0.2;
   // A child that misses the best by less may be among them soon.
   static constexpr double margin = 4;
@@ -163,6 +170,7 @@ class LessonEvolution {
   struct Member {
     Expression expression;
     std::uint64_t hash;
+    std::uint64_t precedence;  // founders first, in their order
     double log_prior;
     Bits extension{};
     std::array<double, 2> likelihood{};  // of the false labels, and of the true ones
@@ -183,7 +191,51 @@ class LessonEvolution {
       members_[i].likelihood = score_->split(members_[i].extension);
       enter(i, views_for(members_[i], nullptr));
     }
+    take_founders();
     best_.trim();
+  }
+
+  // Mistakes only add up, so a founder is scored again only once the best have fallen as low.
+  void take_founders() {
+    const double ceiling = score_->upper_bound();
+    for (std::size_t i = 0; i < founders_.size(); ++i) {
+      const double floor = best_.floor() - ceiling;
+      if (i == hopes_.size()) {
+        if (last_prior_ < floor) return;
+        hopes_.push_back(last_prior_ = log_prior_of(founders_[i]));
+      }
+      // A few inputs have few labellings, and all were found long ago.
+      if (floor == impossible && i > 4 * last_taken_ + 5000) return;
+      if (hopes_[i] < floor || !make_founder(i)) continue;
+      child_.likelihood = score_->split(child_.extension);
+      hopes_[i] = child_.score() - ceiling;
+      if (!best_.would_take(entry_of(child_, 0))) continue;
+      last_taken_ = std::max(last_taken_, i);
+      enter(keep_child(), views_for(child_, nullptr));
+    }
+  }
+
+  bool make_founder(std::size_t i) {
+    child_.expression = founders_[i];
+    child_.precedence = UINT64_MAX - i;
+    child_.log_prior = log_prior_of(founders_[i]);
+    lesson_.classifier(founders_[i], child_.extension);
+    return founders_[i].size() <= settings_.learner.size_cap;
+  }
+
+  std::size_t keep_child() {
+    child_.hash = child_.expression.hash();
+    known_.insert(child_.hash);
+    members_.push_back(child_);
+    return members_.size() - 1;
+  }
+
+  [[nodiscard]] double log_prior_of(const Expression& expression) const {
+    return settings_.labellings > 0 ? pcfg_prior_(expression) : learners_prior_(expression);
+  }
+
+  [[nodiscard]] BestClasses::Entry entry_of(const Member& member, std::size_t i) const {
+    return {member.score(), labelling_of(member.extension), member.precedence, i};
   }
 
   // So that a long list takes bounded memory.
@@ -223,8 +275,7 @@ class LessonEvolution {
     for (std::size_t view = 0; view < elite_views; ++view) {
       if (in_views[view]) views_[view].offer(i, member.expression.size(), member.merit(view));
     }
-    if (member.score() >= best_.floor())
-      best_.offer({member.score(), labelling_of(member.extension), member.hash, i});
+    if (member.score() >= best_.floor()) best_.offer(entry_of(member, i));
   }
 
   // Half of the time it favours the first few, which a long answer has to grow from.
@@ -268,22 +319,28 @@ class LessonEvolution {
   void judge_child(const Member* parent) {
     child_.hash = child_.expression.hash();
     if (known_.contains(child_.hash)) return;
-    child_.log_prior = prior_(child_.expression);
+    child_.precedence = child_.hash / 2;
+    child_.log_prior = log_prior_of(child_.expression);
     if (child_.log_prior + score_->upper_bound() < best_.floor() - margin) return;
     lesson_.classifier(child_.expression, child_.extension);
     child_.likelihood = score_->split(child_.extension);
     const Views in_views = views_for(child_, parent);
     if (child_.score() <= best_.floor() - margin && std::ranges::count(in_views, true) == 0) return;
-    known_.insert(child_.hash);
-    members_.push_back(child_);
-    enter(members_.size() - 1, in_views);
+    enter(keep_child(), in_views);
   }
 
   const Lesson& lesson_;
   const SearchSettings& settings_;
-  std::size_t classes_ = std::max(least_classes, settings_.top + settings_.top / 2);
+  std::size_t kept_ = settings_.labellings > 0 ? settings_.labellings : settings_.top;
+  std::size_t classes_ = std::max(least_classes, std::max(kept_, settings_.top) * 3 / 2);
   Random random_;
-  Tempered<DirichletPrior> prior_;
+  std::span<const Expression> founders_;
+  std::vector<double>
+      hopes_;              // for each founder that has been met, its last score less the ceiling
+  double last_prior_ = 0;  // of those
+  std::size_t last_taken_ = 0;
+  Tempered<DirichletPrior> learners_prior_;
+  PcfgPrior pcfg_prior_;
   Mutation mutation_;
   Joining joining_;
   std::optional<LabelScore> score_;
@@ -296,36 +353,53 @@ class LessonEvolution {
   Expression second_move_;
 };
 
-}  // namespace detail
+// Gives the inputs of each classifier in turn, each from a fresh word. It serves one thread.
+class Concatenation {
+ public:
+  explicit Concatenation(std::span<const AnyClassifier> parts) : parts_(parts) {}
 
-MENTALESE_INLINE std::vector<Expression> simplest_concepts(const RuleTable& table,
-                                                           std::span<const AnyClassifier> probes,
-                                                           std::size_t count,
-                                                           const ConceptLearner& learner) {
-  const Pcfg grammar(table);
-  if (detail::unlisted_constant(grammar)) return {};
-  const auto prior = learner.prior(table);
-  detail::Partition<std::uint64_t, Expression> concepts;
-  Bits extension;
-  const auto add = [&](const Expression& expression) {
-    concepts.add(detail::behaviour_of(expression, probes, extension), expression,
-                 -prior(expression));
-  };
-  const bool has_opposites = !probes.empty() && detail::has_opposites(table, probes.front());
-  for (const Expression& expression : enumerate_by_prior(grammar, count)) {
-    if (expression.size() > learner.size_cap) continue;
-    add(expression);
-    if (has_opposites) add(detail::with_other_root(expression));
+  void operator()(const Expression& expression, Bits& extension) const {
+    if (parts_.size() == 1) return parts_[0](expression, extension);
+    words_.clear();
+    for (const AnyClassifier& part : parts_) {
+      part(expression, one_);
+      std::copy_n(one_.words().begin(), (one_.size() + 63) / 64, std::back_inserter(words_));
+    }
+    extension.resize(64 * words_.size());
+    std::ranges::copy(words_, extension.words().begin());
   }
-  return std::move(concepts.representatives);
+
+ private:
+  std::span<const AnyClassifier> parts_;
+  mutable Bits one_;
+  mutable std::vector<std::uint64_t> words_;
+};
+
+MENTALESE_INLINE Founders likeliest_concepts(const RuleTable& table,
+                                             std::span<const AnyClassifier> probes,
+                                             TableOptions limits, std::size_t size_cap) {
+  const auto is_stock = [&](const AnyClassifier& probe) {
+    return ClassifierAccess::behaviours(probe, table) != nullptr;
+  };
+  const AnyClassifier all = Concatenation(probes);
+  TruthTables truth(table, all, inputs_of(table, all), std::ranges::all_of(probes, is_stock));
+  SubtreeTable subtrees(table, truth);
+  subtrees.max_size = size_cap;
+  limits.cheapest = Cheapest::likeliest;
+  auto concepts = table_of(subtrees, limits);
+  Founders founders{.complete = concepts.complete};
+  for (auto& row : concepts.rows) founders.expressions.push_back(std::move(row.expression));
+  return founders;
 }
+
+}  // namespace detail
 
 MENTALESE_INLINE Discoveries evolve_lesson(const RuleTable& table, const Lesson& lesson,
                                            std::size_t index, const SearchSettings& settings,
                                            std::span<const Expression> founders) {
   check_size_cap(settings.learner.size_cap);
   check_between("the number of hypotheses to keep", static_cast<double>(settings.top), 1, 1e9);
-  if (settings.steps == 0) throw Error("a search needs at least one step");
+  if (settings.steps == 0 && founders.empty()) throw Error("a search needs at least one step");
   const auto search = [&](const Lesson& shown, const SearchSettings& how) {
     return detail::LessonEvolution(table, shown, how, Random(how.seed, "evolve", index), founders);
   };

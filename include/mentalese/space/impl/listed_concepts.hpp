@@ -14,7 +14,7 @@ namespace mentalese::detail {
 struct ListedConcepts {
   ListedConcepts(const RuleTable& rules, const AnyClassifier& its_classifier)
       : classifier(its_classifier),
-        truth(checked(rules), classifier, inputs_of(rules, classifier)),
+        truth(rules, classifier, inputs_of(checked(rules), classifier)),
         table(rules, truth) {
     truth.witnesses.emplace();
   }

@@ -9,6 +9,7 @@
 #include <functional>
 #include <map>
 #include <optional>
+#include <set>
 #include <span>
 #include <string>
 #include <vector>
@@ -125,13 +126,12 @@ struct ComparisonPlan {
   std::vector<AnsweredList> held_out_parts{};  // of the training lists, by list and then fold
   bool enumerates = false;                     // every space, so that nothing is searched
   Purpose purpose = Purpose::compare;
-  std::map<const RuleTable*, std::size_t>
-      tabled{};                // what `exact` serves, and its kinds of stimulus
-  bool sees_held_out = false;  // whether a search reads labels before they are predicted
+  std::set<const RuleTable*> summed{};  // the grammars that get an `exact_space`
+  bool sees_held_out = false;           // whether a search reads labels before they are predicted
 
   [[nodiscard]] bool searches(const Candidate& candidate) const {
     if (candidate.table == nullptr) return false;
-    if (settings.space == SpaceMethod::exact) return !tabled.contains(candidate.table);
+    if (settings.space == SpaceMethod::exact) return !summed.contains(candidate.table);
     return settings.space == SpaceMethod::search || !is_enumerable(candidate);
   }
   // The searches that make up a job's space: its own first.

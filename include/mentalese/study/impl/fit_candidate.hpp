@@ -175,9 +175,13 @@ class CandidateFitter {
       result.parameters.push_back({parameter.name, best.values.at(parameter.name)});
     if (candidate_.person_model) result.people.train_log_likelihood = best.log_likelihood;
     result.left_out = spaces_.concepts_left_out();
-    if (plan_.tabled.contains(candidate_.table)) result.prior_sums = true;
-    if (is_cut_off() && !candidate_.prior.uniform)
-      result.prior_sums = tempered_prior_sums(*candidate_.table, temperature_in(best.values));
+    if (plan_.summed.contains(candidate_.table)) result.prior_sums = true;
+    if (is_cut_off() && !candidate_.prior.uniform) {
+      const bool is_part_of_model =
+          *settings_.labellings > 0 && *settings_.bound == 0 && settings_.refresh == 0;
+      result.prior_sums =
+          is_part_of_model || tempered_prior_sums(*candidate_.table, temperature_in(best.values));
+    }
     return result;
   }
 

@@ -40,8 +40,9 @@ class JobSpaces {
             std::size_t threads)
       : plan_(plan), candidate_(candidate), threads_(threads) {
     if (candidate.table == nullptr) return;
-    if (plan.tabled.contains(candidate.table)) {
-      take_from_table(plan.tabled.at(candidate.table));
+    if (plan.summed.contains(candidate.table)) {
+      pooled_ = std::make_shared<CollapsedSpace>(
+          exact_space(*candidate.table, candidate.truth_table(plan.lists)));
       return;
     }
     if (plan.settings.space == SpaceMethod::shortest && !plan.searches(candidate)) {
@@ -115,36 +116,6 @@ class JobSpaces {
   }
 
  private:
-  // A fit sums some hundreds of times, and a rule with three Boolean children has no quick sum.
-  static constexpr std::size_t max_summed_kinds = 10;
-  static constexpr std::size_t concepts_from_the_start = 1000;
-  static constexpr std::size_t concepts_a_set = 25;
-
-  void take_from_table(std::size_t kinds) {
-    const RuleTable& table = *candidate_.table;
-    const AnyClassifier classifier = candidate_.truth_table(plan_.lists);
-    const auto is_boolean = [&](const Child& child) {
-      return table.nonterminals[child.nonterminal].is_boolean;
-    };
-    const auto is_quick = [&](const RuleInfo& rule) {
-      const auto children =
-          static_cast<std::size_t>(std::ranges::count_if(rule.children(), is_boolean));
-      return rule.weight == 0 || rule.arity == 2 || children * kinds <= 18;
-    };
-    if (kinds <= max_summed_kinds && std::ranges::all_of(table.rules, is_quick)) {
-      pooled_ = std::make_shared<CollapsedSpace>(exact_space(table, classifier));
-      return;
-    }
-    const auto concepts = behaviour_table(table, classifier, {.cheapest = Cheapest::likeliest});
-    const std::vector<Lesson> lessons = lessons_in(plan_.lists, candidate_);
-    by_list_.resize(lessons.size());
-    parallel_for(lessons.size(), threads_, [&](std::size_t i) {
-      by_list_[i] =
-          likeliest_concepts(concepts, lessons[i], concepts_from_the_start, concepts_a_set);
-    });
-    for (const Discoveries& own : by_list_) all_.add(own);
-  }
-
   const ComparisonPlan& plan_;
   const Candidate& candidate_;
   std::size_t threads_;

@@ -31,23 +31,40 @@ inline void check_settings(const ComparisonSettings& s) {
   if (s.space >= SpaceMethod::shortest && *s.bound > 0)
     throw Error("`bound` does not apply to `space` ",
                 s.space == SpaceMethod::exact ? "exact" : "shortest");
+  if (*s.labellings > 0 && s.method == SearchMethod::chain)
+    throw Error("`labellings` applies only to a space from `method` search");
+  if (*s.labellings > 1'000'000) throw Error("`labellings` must be at most 1000000");
   if (s.folds == 0 && s.hold_out == HoldOut::participants)
     throw Error("holding out participants needs `folds`");
   if (s.folds > 0 && (s.refresh > 0 || s.samples > 0))
     throw Error("`refresh` and `samples` do not apply to `folds`");
 }
 
+// A fit sums some hundreds of times, and a rule with three Boolean children has no quick sum.
+inline bool sums_quickly(const RuleTable& table, std::size_t kinds) {
+  const auto is_boolean = [&](const Child& child) {
+    return table.nonterminals[child.nonterminal].is_boolean;
+  };
+  const auto is_quick = [&](const RuleInfo& rule) {
+    const auto children =
+        static_cast<std::size_t>(std::ranges::count_if(rule.children(), is_boolean));
+    return rule.weight == 0 || rule.arity == 2 || children * kinds <= 18;
+  };
+  return kinds <= 10 && std::ranges::all_of(table.rules, is_quick);
+}
+
 // Decides, once, where each candidate's hypotheses come from.
 inline void choose_spaces(ComparisonPlan& plan, const std::vector<Candidate>& candidates) {
   ComparisonSettings& s = plan.settings;
   const bool is_open = !s.space && plan.purpose == Purpose::compare && !s.method && !s.space_from &&
-                       !s.bound && !s.max_size && s.refresh == 0;
+                       !s.bound && !s.max_size && s.refresh == 0 && !s.labellings;
   for (const Candidate& candidate : candidates) {
     if ((!is_open && s.space != SpaceMethod::exact) || !has_small_table(candidate)) continue;
     const std::size_t kinds = inputs_of(*candidate.table, candidate.truth_table(plan.lists));
-    if (kinds <= max_exact_inputs) plan.tabled[candidate.table] = kinds;
+    if (is_open ? sums_quickly(*candidate.table, kinds) : kinds <= max_exact_inputs)
+      plan.summed.insert(candidate.table);
   }
-  s.space = s.space.value_or(plan.tabled.empty() ? SpaceMethod::search : SpaceMethod::exact);
+  s.space = s.space.value_or(plan.summed.empty() ? SpaceMethod::search : SpaceMethod::exact);
   plan.enumerates =
       s.space != SpaceMethod::search &&
       std::ranges::none_of(candidates, [&](const Candidate& one) { return plan.searches(one); });
@@ -58,6 +75,7 @@ inline ComparisonSettings with_defaults(ComparisonSettings s, bool enumerates) {
   s.method = enumerates ? SearchMethod::chain : s.method.value_or(SearchMethod::search);
   s.steps = s.steps.value_or(s.method == SearchMethod::chain ? 100'000 : 10'000);
   s.top = s.top.value_or(s.method == SearchMethod::chain ? 100 : 25);
+  s.labellings = s.labellings.value_or(s.method == SearchMethod::chain ? 0 : 100);
   s.bound = s.bound.value_or(s.space == SpaceMethod::enumerate ? 25 : 0);
   s.max_size = s.max_size.value_or(max_size_cap);
   s.starts = s.starts.value_or(Restarts{}.starts);
@@ -245,7 +263,8 @@ inline std::string key_of(const ComparisonPlan& plan) {
       mix(plan.list_fingerprint,
           join_text(static_cast<int>(*s.space), static_cast<int>(*s.method),
                     static_cast<int>(*s.space_from), static_cast<int>(s.search_on),
-                    static_cast<int>(s.hold_out), static_cast<int>(*s.parameter_priors), *s.bound));
+                    static_cast<int>(s.hold_out), static_cast<int>(*s.parameter_priors), *s.bound,
+                    ' ', *s.labellings));
   for (const CountSetting& count : counts_in(s)) hash = mix(hash, count.value);
   for (const ComparisonJob& job : plan.jobs) {
     const std::string& name = job.candidate->name;
@@ -265,12 +284,12 @@ MENTALESE_INLINE ComparisonPlan plan_comparison(const AnsweredLists& data,
   plan.purpose = purpose;
   if (settings.folds == 0) std::ranges::copy(data.test, std::back_inserter(plan.lists));
   const auto keys = resources.ranks.map(resources.ranks.size(), 1, [&](std::size_t /*rank*/) {
+    plan.list_fingerprint = check_lists(plan);
     choose_spaces(plan, candidates);
     plan.settings = with_defaults(plan.settings, plan.enumerates);
     plan.sees_held_out = plan.settings.space_from != SpaceFrom::past &&
                          (settings.folds > 0 || plan.settings.search_on == SearchOn::all);
     check_settings(plan.settings);
-    plan.list_fingerprint = check_lists(plan);
     if (settings.folds > 0) add_folds(plan);
     add_jobs(plan, candidates);
     return key_of(plan);

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <cstdint>
 #include <functional>
 #include <map>
 #include <optional>
@@ -78,23 +79,26 @@ class SpaceFinder {
     const RuleTable& table = *job.candidate->table;
     const ComparisonSettings& settings = plan_.settings;
     const std::vector<Lesson> lessons = lessons_in(plan_.searched(), *job.candidate);
-    const SearchSettings how{*settings.steps,
-                             *settings.top,
-                             {.size_cap = *settings.max_size},
-                             settings.seed + job.repeat};
+    SearchSettings how{*settings.steps,
+                       *settings.top,
+                       {.size_cap = *settings.max_size},
+                       settings.seed + job.repeat,
+                       *settings.labellings};
     const bool evolves = settings.method == SearchMethod::search;
     HypothesisSet shared;
-    std::vector<Expression> founders;
+    Founders founders;
     ranks_.on_each([&] {
       if (*settings.bound > 0)
         shared.add(likely_expressions(table, {*settings.bound, *settings.max_size}));
-      if (evolves) founders = founders_of(table, lessons, how);
+      if (evolves) founders = founders_of(*job.candidate, lessons);
     });
+    if (founders.complete && how.labellings > 0) how.steps = 0;
     const auto search_one = [&](std::size_t i) {
       if (plan_.purpose == Purpose::predict && !plan_.pools() && i < plan_.train_count)
         return pack_space({{}, {{}}});
-      const Discoveries some = evolves ? evolve_lesson(table, lessons[i], i, how, founders)
-                                       : sample_lesson(table, lessons[i], i, how);
+      const Discoveries some = evolves
+                                   ? evolve_lesson(table, lessons[i], i, how, founders.expressions)
+                                   : sample_lesson(table, lessons[i], i, how);
       progress_(job, static_cast<double>(ranks_.size()) / static_cast<double>(lessons.size()) /
                          searches_in_job_);
       return pack_space({{}, {some}});
@@ -113,14 +117,32 @@ class SpaceFinder {
     return found;
   }
 
-  // The inputs of a few training lists tell concepts apart, and the work is a small part of the
-  // search's.
-  [[nodiscard]] std::vector<Expression> founders_of(const RuleTable& table,
-                                                    std::span<const Lesson> lessons,
-                                                    const SearchSettings& how) const {
-    const std::size_t lists = plan_.train_count;
-    return simplest_concepts(table, classifiers_of(lessons.first(std::min<std::size_t>(lists, 4))),
-                             std::min<std::size_t>(how.steps * lists, 1'000'000), how.learner);
+  // The training stimuli tell concepts apart: one of each kind, or else those of the first few
+  // lists. The work is in proportion to the search's.
+  [[nodiscard]] Founders founders_of(const Candidate& candidate,
+                                     std::span<const Lesson> lessons) const {
+    constexpr std::size_t enough_inputs = 300;
+    const auto kinds_in = [&](std::span<const AnsweredList> lists) {
+      return inputs_of(*candidate.table, candidate.truth_table(lists));
+    };
+    const std::size_t kinds = is_enumerable(candidate) ? kinds_in(plan_.train()) : SIZE_MAX;
+    std::vector<AnyClassifier> probes;
+    if (kinds <= enough_inputs) probes = {candidate.truth_table(plan_.train())};
+    std::size_t inputs = 0;
+    std::size_t sets = 0;
+    for (const Lesson& lesson : lessons.first(plan_.train_count)) {
+      if (kinds > enough_inputs && inputs < enough_inputs) probes.push_back(lesson.classifier);
+      inputs += lesson.labels.size();
+      sets += lesson.labels.sets();
+    }
+    const std::size_t steps = *plan_.settings.steps;
+    Founders founders = likeliest_concepts(*candidate.table, probes,
+                                           {.rows = std::min<std::size_t>(40 * steps, 1'000'000),
+                                            .budget = {.steps = 4 * steps * sets}},
+                                           *plan_.settings.max_size);
+    founders.complete =
+        founders.complete && kinds <= enough_inputs && kinds == kinds_in(plan_.lists);
+    return founders;
   }
 
   const ComparisonPlan& plan_;
