@@ -4,11 +4,7 @@
 set -euo pipefail
 root=$(cd "$(dirname "$0")/.." && pwd)
 
-# Above temperature 1 a prior does not sum, and a search this short would decide the scores.
-declare -A flags=(
-  [--steps]=10000 [--top]=20 [--temperature]=1
-  [--languages]=full-boolean,dnf,nand,only-features,exemplar
-)
+declare -A flags=([--languages]=full-boolean,dnf,nand,only-features,exemplar)
 switches=()
 while (($#)); do
   case $1 in
@@ -19,7 +15,6 @@ while (($#)); do
   esac
   shift
 done
-[[ ${flags[--prior]:-} != pcfg ]] || unset "flags[--temperature]"
 # Unless told what to do with earlier results, a later run goes beside them.
 out=${flags[--out]:-$root/results}
 if [[ ! -v flags[--out] ]] && ((${#switches[@]} == 0)); then
@@ -46,7 +41,7 @@ if [[ ! -v flags[--features] ]] && { ((${#data[@]} == 0)) || grep -qiw hg29 "${d
     --list "${flags[--train]:-L1}" --alpha .95 --steps 1000000 --top 3
 fi
 
-printf '\nComparing languages, with a short search:\n'
+printf '\nComparing languages:\n'
 "$root/build/mentalese" compare "${switches[@]}"
 # Debian's matplotlib belongs to Debian's Python, which may not be first on the path.
 PATH=/usr/bin:$PATH python3 -B "$root/examples/report" "$out"

@@ -62,7 +62,8 @@ class Compare(ComparisonTest):
 
     def test_doubtful_fits_are_flagged(self):
         done = run(BUILD / "mentalese", *self.words(
-            "out", languages="dnf", max_evaluations=2, temperature=2))
+            "out", languages="dnf", max_evaluations=2, temperature=2,
+            prior="dirichlet"))
         self.assertIn("not converged: dnf", done.stderr)
         self.assertIn("does not sum", done.stderr)
         self.assertIn("remaining", done.stderr)

@@ -46,7 +46,8 @@ class Spaces(ComparisonTest):
 
     def test_the_other_kinds_of_space_do(self):
         for kind in "pooled", "list":
-            self.assertGreater(self.shift("L2", space_from=kind)[0], 1e-6)
+            earlier, _ = self.shift("L2", space_from=kind, prior="dirichlet")
+            self.assertGreater(earlier, 1e-6)
             row, = self.table("out", "comparison.csv")
             self.assertEqual(row["looks_ahead"], "true")
 

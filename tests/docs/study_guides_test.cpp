@@ -121,4 +121,26 @@ TEST_CASE("other tables") {
   CHECK(out.str() == "and,0.5,\n");
 }
 
+TEST_CASE("the guide to exact answers") {
+  const std::vector<Toy> toys{{true, 2}, {true, 4}, {false, 2}, {false, 4}};
+  std::ostringstream out;
+  const auto table = behaviour_table<Toys>(toys);
+  for (const auto& row : table.rows) out << to_string(row.values) << ' ' << row.expression << '\n';
+  CHECK(table.rows.size() == 16);
+  CHECK(out.str().find("0011 (not red)\n") != std::string::npos);
+
+  const auto summed = behaviour_table<Toys>(toys, {.sums = true});
+  const auto likelihood = [](const Bits& says) {
+    return std::log(says[0] ? 0.9 : 0.1) + std::log(says[3] ? 0.1 : 0.9);
+  };
+  const double log_evidence = summed.log_evidence(likelihood);
+  const std::vector<double> p_yes = summed.predictions(likelihood);
+  CHECK(log_evidence < std::log(0.81));
+  CHECK(p_yes[0] == doctest::Approx(1 - p_yes[3]));  // by the symmetry of `and` and `or`
+
+  const Term masses = behaviour_masses(summed, rule_parameters(rule_table<Toys>));
+  const Term prior = softmax(log(masses) / Parameter{"T", 1.5, 0.1, 20});
+  CHECK(prior.parameters().size() == 6);
+}
+
 }  // namespace study_guides_test

@@ -80,7 +80,7 @@ TEST_CASE("a result prints its ideas, and says if it has not settled") {
   std::ostringstream settled;
   std::ostringstream hasty;
   settled << search(model, {.steps = 200'000}, {.top = 1});
-  hasty << search(model, {.steps = 100});
+  hasty << search(model.with_prior(DirichletPrior(rule_table<Toys>)), {.steps = 100});
   CHECK(settled.str().starts_with("posterior  idea\n   0.9"));
   CHECK(settled.str().find("settled") == std::string::npos);
   CHECK(hasty.str().ends_with("give it more steps.\n"));

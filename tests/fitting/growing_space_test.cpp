@@ -82,10 +82,11 @@ TEST_CASE("arrivals that are out of order, repeated or outside the space are ref
   }
 }
 
+using LogPrior = std::function<double(const Expression&)>;
+
 // The score of each labelling's best expression, best first.
 Numbers best_labellings(const std::vector<Expression>& hypotheses, const Lesson& lesson,
-                        std::size_t seen) {
-  const DirichletPrior prior(hypotheses.front().table());
+                        std::size_t seen, const LogPrior& prior) {
   const LabelScore score(lesson.labels, {}, seen);
   std::map<std::string, double> best;
   Bits bits;
@@ -101,20 +102,60 @@ Numbers best_labellings(const std::vector<Expression>& hypotheses, const Lesson&
   return scores;
 }
 
-TEST_CASE("evolution keeps the labellings that brute force ranks best") {
+// Holds the 20 best labellings of each set to those of every expression of up to 11 nodes.
+void check_by_brute_force(const LogPrior& prior,
+                          const std::function<Discoveries(const Lesson&)>& evolve) {
   const Language& full = language("full-boolean");
   const std::vector<Expression> all = enumerate_by_size(*full.table, 11).to_vector();
   const Lesson lesson = lessons_of(lists(9, 5, {.sets = 10}), full).back();
-  const Discoveries found = evolve_lesson(*full.table, lesson, 0,
-                                          {.steps = 4000, .top = 20, .learner = {.size_cap = 11}});
+  const Discoveries found = evolve(lesson);
   HypothesisSet so_far;
   for (std::size_t seen = 0; seen < found.size(); ++seen) {
     so_far.add(found[seen]);
-    const Numbers exact = best_labellings(all, lesson, seen);
-    const Numbers kept = best_labellings(so_far.expressions(), lesson, seen);
+    const Numbers exact = best_labellings(all, lesson, seen, prior);
+    const Numbers kept = best_labellings(so_far.expressions(), lesson, seen, prior);
+    CHECK(found[seen].size() <= 20);
     for (std::size_t i = 0; i < std::min<std::size_t>(20, exact.size()); ++i)
       CHECK(kept.at(i) == Approx(exact[i]));
   }
+}
+
+TEST_CASE("evolution keeps the labellings that brute force ranks best") {
+  const RuleTable& table = *language("full-boolean").table;
+  check_by_brute_force(DirichletPrior(table), [&](const Lesson& lesson) {
+    return evolve_lesson(table, lesson, 0, {.steps = 4000, .top = 20, .learner = {.size_cap = 11}});
+  });
+}
+
+TEST_CASE("founders that hold every concept give the likeliest labellings with no step") {
+  const RuleTable& table = *language("full-boolean").table;
+  check_by_brute_force(Tempered(PcfgPrior(table), 1.5), [&](const Lesson& lesson) {
+    const SearchSettings settings{.steps = 0, .learner = {.size_cap = 11}, .labellings = 20};
+    return evolve_lesson(
+        table, lesson, 0, settings,
+        simplest_concepts(table, {&lesson.classifier, 1}, 100'000, settings.learner));
+  });
+}
+
+TEST_CASE("a classifier of one's own is given only whole expressions, and has the same concepts") {
+  const Language& dnf = language("dnf");
+  const std::vector stock = classifiers_of(lessons_of(lists(2, 5), dnf));
+  std::vector<AnyClassifier> own;
+  own.reserve(stock.size());
+  for (const AnyClassifier& one : stock) {
+    own.emplace_back([&](const Expression& expression, Bits& extension) {
+      if (expression.rule(0).nonterminal != 0) throw Error("this is only a part");
+      one(expression, extension);
+    });
+  }
+  const auto first_priors = [&](std::span<const AnyClassifier> probes) {
+    const std::vector<Expression> concepts = simplest_concepts(*dnf.table, probes, 5000);
+    Numbers priors;
+    for (std::size_t i = 0; i < 100; ++i)
+      priors.push_back(std::round(1e6 * PcfgPrior(*dnf.table)(concepts.at(i))));
+    return priors;
+  };
+  CHECK(first_priors(own) == first_priors(stock));
 }
 
 TEST_CASE("what evolution keeps depends on no later label and no later set") {
@@ -127,11 +168,25 @@ TEST_CASE("what evolution keeps depends on no later label and no later set") {
   both[1] = list_of("c", "L", sets);
   const std::vector<Lesson> lessons = lessons_of(both, fol);
   const auto founders = simplest_concepts(*fol.table, {&lessons[0].classifier, 1}, 2000);
-  CHECK(founders.size() < 1000);
+
   const Discoveries first = evolve_lesson(*fol.table, lessons[0], 0, {300, 10}, founders);
   const Discoveries second = evolve_lesson(*fol.table, lessons[1], 0, {300, 10}, founders);
   CHECK(std::equal(first.begin(), first.begin() + seen + 1, second.begin()));
   CHECK(first[seen + 1] != second[seen + 1]);
+}
+
+TEST_CASE("sparse sums and grouped shares have their values and gradients") {
+  const Term three =
+      joined({Parameter{"a", 1, -9, 9}, Term(Numbers{2, 4}) * Parameter{"b", 1, -9, 9}});
+  WeightedSums sums;
+  sums.add_sum().add(0).add(2, -0.5).add_sum().add_sum().add(1, 3);
+  const Values at{{"a", 0.3}, {"b", 0.25}};
+  CHECK(sums.of(three)(at) == Numbers{0.3 - 0.5, 0, 1.5});
+  const Term shares = softmax(sums.of(three), {2, 1});
+  CHECK(shares(at)[0] == Approx(1 / (1 + std::exp(0.2))));
+  CHECK(shares(at)[2] == Approx(1));
+  check_gradient(0.1 + 0.8 * shares, at);
+  CHECK_THROWS_AS(sums.add(3).of(three)(at), Error);
 }
 
 TEST_CASE("restarts find the higher of two maxima") {

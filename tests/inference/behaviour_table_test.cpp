@@ -253,6 +253,22 @@ TEST_CASE("the masses have their exact gradient, whether or not every draw ends"
                  {1, 0.5, 1.5, 0.7, 0.8, 1});
 }
 
+struct Sums {
+  using start = bool;
+  static constexpr auto rules = mentalese::rules(rule<"odd">([](int n) { return n % 2 == 1; }),
+                                                 rule<"or">([](bool a, bool b) { return a || b; }));
+};
+
+TEST_CASE("a discount multiplies each node's probability") {
+  const auto table = behaviour_table<Sums>(std::vector{0, 1}, {.sums = true});
+  // The least root of m = z (1 + m^2) / 2.
+  for (const double z : {0.5, 0.9999}) {
+    CHECK(behaviour_masses(table, {1.0, 1.0}, z)({}).at(0) ==
+          doctest::Approx((1 - std::sqrt(1 - z * z)) / z));
+  }
+  CHECK_THROWS_AS(behaviour_masses(table, {1.0, 1.0}, 1.5), Error);
+}
+
 template <class Target>
 Examples<Words::Pair, Words::Word> examples_of(std::size_t count, const Target& target) {
   Examples<Words::Pair, Words::Word> examples;

@@ -76,7 +76,8 @@ std::vector<Candidate> all_candidates() {
           coin()};
 }
 
-const ComparisonSettings quick{.steps = 100, .top = 5, .max_evaluations = 40};
+const ComparisonSettings quick{
+    .space = SpaceMethod::search, .steps = 100, .top = 5, .max_evaluations = 40};
 
 // The most probable one, under the Beta(2, 2) prior.
 double rate_of_yes(const std::vector<AnsweredList>& lists, const std::string& left_out = "") {

@@ -26,7 +26,8 @@ struct SearchSettings {
   ConceptLearner learner{.size_cap = max_size_cap};
   std::uint64_t seed = 1;
   /// If this is not 0, `evolve_lesson` keeps so many in place of `top`, and ranks them by the
-  /// grammar's own PCFG in place of the learner's prior. It finds those far more surely.
+  /// grammar's own PCFG at a temperature of 1.5, in place of the learner's prior. It finds those
+  /// far more surely.
   std::size_t labellings = 0;
 };
 

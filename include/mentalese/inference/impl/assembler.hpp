@@ -1,8 +1,8 @@
 #pragma once
 
 // Puts a table's subtrees together into an expression that gives all the observed outputs, where no
-// one of them does: as the branches of a conditional, or as the pieces of a sequence. Which rules
-// choose or concatenate is found by trying them.
+// one of them does: as the branches of a conditional, as the pieces of a sequence, or both. Which
+// rules choose or concatenate is found by trying them.
 
 #include <algorithm>
 #include <bit>
@@ -61,16 +61,19 @@ class Assembler {
     std::vector<Expression> made;
     const auto keep = [&](const std::function<bool(std::vector<Node>&)>& write) {
       std::vector<Node> nodes = above_;
-      effort_ = 64 * entries * (wanted_.size() + 8);
+      allow(entries);
       if (!write(nodes) || nodes.size() > table_.max_size) return;
       for (std::size_t i = 0; i < above_.size(); ++i)
         nodes[i].size = static_cast<std::uint16_t>(nodes.size() - i);
       made.emplace_back(table_.grammar.table(), std::move(nodes));
     };
-    if (!conditions_.empty())
-      keep([&](auto& nodes) { return decide(~Rows(wanted_.size()), nodes); });
-    dead_ends_.clear();
-    if (!joiners_.empty()) keep([&](auto& nodes) { return join(wanted_, nodes); });
+    const Rows all = ~Rows(wanted_.size());
+    if (!joiners_.empty()) keep([&](auto& nodes) { return join(all, nodes).all(); });
+    if (conditions_.empty()) return made;
+    const std::size_t whole_branches = branches_.size();
+    if (made.empty() && !joiners_.empty()) join_branches(entries);
+    keep([&](auto& nodes) { return decide(all, nodes); });
+    branches_.resize(whole_branches);
     return made;
   }
 
@@ -79,9 +82,10 @@ class Assembler {
   using Rows = boost::dynamic_bitset<std::uint64_t>;
   using Values = std::vector<std::string_view>;
 
-  static constexpr std::size_t max_terms = 2000;
+  static constexpr std::size_t max_branches = 2000;
   static constexpr std::size_t max_conditions = 20'000;
   static constexpr std::size_t max_pieces = 5000;
+  static constexpr std::size_t max_partial_pieces = 1000;  // which fit only some rows
 
   // A way of three children, of which one may choose between the others.
   struct Selector {
@@ -94,17 +98,24 @@ class Assembler {
     }
   };
 
-  // An entry, with the rows on which it is right, or on which it chooses the first branch.
-  struct Part {
+  // A subtree, with the rows on which it is right.
+  struct Branch {
+    std::vector<Node> nodes;
+    Rows rows;
+  };
+
+  // An entry, with the rows on which it chooses the first branch.
+  struct Condition {
     std::uint32_t entry;
     Rows rows;
-    const Selector* selector = nullptr;
+    const Selector* selector;
   };
 
   struct Piece {
     std::uint32_t entry;
     Values values;
-    std::size_t length;
+    Rows rows;           // whose outputs it is part of
+    std::size_t length;  // on those
   };
 
   void consider(const Way& way) {
@@ -149,21 +160,26 @@ class Assembler {
     if (!selectors_.empty()) {
       Rows right = agreement(values, wanted_);
       if (!foil_ && right.none() && !has_failure(values)) foil_ = behaviour(place_, entry);
-      const auto has_it = [&](const Part& term) { return right.is_subset_of(term.rows); };
-      if (right.any() && terms_.size() < max_terms && std::ranges::none_of(terms_, has_it))
-        terms_.push_back({entry, std::move(right)});
+      const auto has_it = [&](const Branch& branch) { return right.is_subset_of(branch.rows); };
+      if (right.any() && branches_.size() < max_branches && std::ranges::none_of(branches_, has_it))
+        append(place_, entry, branches_.emplace_back(Branch{{}, std::move(right)}).nodes);
     }
-    if (joiners_.empty() || pieces_.size() == max_pieces) return;
-    std::size_t length = 0;
-    for (std::size_t i = 0; i < values.size(); ++i) {
-      if (values[i].data() == nullptr || wanted_[i].find(values[i]) == std::string_view::npos)
-        return;
-      length += values[i].size();
+    if (!joiners_.empty() && pieces_.size() < max_pieces && !has_failure(values))
+      take_piece({entry, std::move(values), Rows(wanted_.size()), 0});
+  }
+
+  void take_piece(Piece piece) {
+    const bool may_be_partial = !selectors_.empty() && partial_pieces_ < max_partial_pieces;
+    for (std::size_t i = 0; i < wanted_.size(); ++i) {
+      piece.rows[i] = wanted_[i].find(piece.values[i]) != std::string_view::npos;
+      if (!piece.rows[i] && !may_be_partial) return;
+      piece.length += piece.rows[i] ? piece.values[i].size() : 0;
     }
-    if (length == 0) return;
-    const auto longer = [&](const Piece& other) { return other.length >= length; };
-    pieces_.insert(std::ranges::partition_point(pieces_, longer),
-                   {entry, std::move(values), length});
+    if (piece.length == 0) return;
+    partial_pieces_ += piece.rows.all() ? 0U : 1U;
+    const auto longer = [&](const Piece& other) { return other.length >= piece.length; };
+    const auto place = std::ranges::partition_point(pieces_, longer);
+    pieces_.insert(place, std::move(piece));
   }
 
   // With the observed outputs in one branch, and wrong ones in the other, each row shows the
@@ -208,6 +224,8 @@ class Assembler {
     return true;
   }
 
+  void allow(std::size_t entries) { effort_ = 64 * entries * (wanted_.size() + 8); }
+
   bool spend(std::size_t work) {
     effort_ -= std::min(effort_, work);
     return effort_ > 0;
@@ -218,15 +236,15 @@ class Assembler {
     nodes.insert(nodes.end(), subtree.nodes().begin(), subtree.nodes().end());
   }
 
-  // Takes the term that is right on most of the rows that are left, until none are or none is.
-  template <class Terms, class Visit>
-  static bool cover(Rows& left, const Terms& terms, const Visit& visit) {
+  // Takes the branch that is right on most of the rows that are left, until none are or none is.
+  template <class Visit>
+  static bool cover(Rows& left, const std::vector<Branch>& branches, const Visit& visit) {
     for (Rows common; left.any();) {
-      const Part* best = nullptr;
+      const Branch* best = nullptr;
       std::size_t most = 0;
-      for (const Part& term : terms) {
-        const std::size_t count = ((common = left) &= term.rows).count();
-        if (count > most) std::tie(best, most) = std::pair(&term, count);
+      for (const Branch& branch : branches) {
+        const std::size_t count = ((common = left) &= branch.rows).count();
+        if (count > most) std::tie(best, most) = std::pair(&branch, count);
       }
       if (best == nullptr) return false;
       visit(*best, static_cast<double>(most));
@@ -235,28 +253,32 @@ class Assembler {
     return true;
   }
 
-  // How much is left to decide about the rows: the entropy of the terms that cover them.
-  static double doubt(Rows rows, const std::vector<Part>& terms) {
+  // How much is left to decide about the rows: the entropy of the branches that cover them.
+  static double doubt(Rows rows, const std::vector<Branch>& branches) {
     const auto all = static_cast<double>(rows.count());
     double sum = 0;
-    cover(rows, terms,
-          [&](const Part& /*term*/, double count) { sum -= count * std::log(count / all); });
+    cover(rows, branches,
+          [&](const Branch& /*branch*/, double count) { sum -= count * std::log(count / all); });
     return sum;
   }
 
   // Writes a decision tree that is right on the rows.
   bool decide(const Rows& rows, std::vector<Node>& nodes) {
-    std::vector<Part> terms;
+    std::vector<Branch> branches;
     if (Rows left = rows;
-        !cover(left, terms_, [&](const Part& term, double) { terms.push_back(term); }))
+        !cover(left, branches_, [&](const Branch& branch, double) { branches.push_back(branch); }))
       return false;
-    if (terms.size() == 1) return append(place_, terms[0].entry, nodes), true;
-    const Part* best = nullptr;
+    if (branches.size() == 1) {
+      nodes.insert(nodes.end(), branches[0].nodes.begin(), branches[0].nodes.end());
+      return true;
+    }
+    const Condition* best = nullptr;
     double least = std::numeric_limits<double>::infinity();
-    for (const Part& condition : conditions_) {
+    for (const Condition& condition : conditions_) {
       if (!condition.rows.intersects(rows) || rows.is_subset_of(condition.rows)) continue;
-      if (!spend(terms.size() * terms.size() * (rows.num_blocks() + 8))) return false;
-      const double own = doubt(rows & condition.rows, terms) + doubt(rows - condition.rows, terms);
+      if (!spend(branches.size() * branches.size() * (rows.num_blocks() + 8))) return false;
+      const double own =
+          doubt(rows & condition.rows, branches) + doubt(rows - condition.rows, branches);
       if (own < least - 1e-9) std::tie(best, least) = std::pair(&condition, own);
       if (own == 0) break;
     }
@@ -276,29 +298,64 @@ class Assembler {
     return true;
   }
 
-  // Writes pieces that together give `rest`, trying the longest first.
-  bool join(const Values& rest, std::vector<Node>& nodes) {
+  // Adds sequences to the branches until they cover every row. Each serves as many rows as it can.
+  void join_branches(std::size_t entries) {
+    allow(entries);
+    Rows left = ~Rows(wanted_.size());
+    for (const Branch& branch : branches_) left -= branch.rows;
+    while (left.any()) {
+      Branch best{{}, Rows(left.size())};
+      for (std::size_t row = left.find_first(); row != Rows::npos; row = left.find_next(row)) {
+        if (best.rows[row]) continue;
+        Branch wider;
+        wider.rows = join(Rows(best.rows).set(row), wider.nodes);
+        if (wider.rows.any()) best = std::move(wider);
+        if (best.rows.none()) return;
+      }
+      left -= best.rows;
+      branches_.push_back(std::move(best));
+    }
+  }
+
+  // Writes pieces that together are right on the rows, and gives all on which they are, or none.
+  Rows join(const Rows& rows, std::vector<Node>& nodes) {
+    dead_ends_.clear();
+    return join(rows, ~Rows(rows.size()), wanted_, nodes);
+  }
+
+  // The pieces so far are right on `fitting`, and leave `rest` there. It tries the longest first.
+  Rows join(const Rows& rows, const Rows& fitting, const Values& rest, std::vector<Node>& nodes) {
     std::uint64_t key = 0;
-    for (const std::string_view one : rest) key = mix(key, one.size());
+    for (std::size_t i = 0; i < rest.size(); ++i) key = mix(key, rows[i] ? rest[i].size() : 0);
     if (nodes.size() > table_.max_size || !dead_ends_.insert(key).second || !spend(pieces_.size()))
-      return false;
+      return Rows(rows.size());
     const std::size_t first = nodes.size();
-    const auto begins = [](std::string_view whole, std::string_view part) {
-      return whole.starts_with(part);
-    };
     for (const Piece& piece : pieces_) {
-      if (!std::ranges::equal(rest, piece.values, begins)) continue;
-      if (rest == piece.values) return append(place_, piece.entry, nodes), true;
+      if (!rows.is_subset_of(piece.rows) || !begins(rows, rest, piece.values)) continue;
       Values later = rest;
-      for (std::size_t i = 0; i < later.size(); ++i) later[i].remove_prefix(piece.values[i].size());
+      Rows still = fitting;
+      Rows whole = fitting;
+      for (std::size_t i = 0; i < later.size(); ++i) {
+        still[i] = still[i] && later[i].starts_with(piece.values[i]);
+        if (still[i]) later[i].remove_prefix(piece.values[i].size());
+        whole[i] = still[i] && later[i].empty();
+      }
+      if (rows.is_subset_of(whole)) return append(place_, piece.entry, nodes), whole;
       nodes.push_back(joiners_[0]->recipe.node);
       append(place_, piece.entry, nodes);
-      const bool is_whole = join(later, nodes);
+      whole = join(rows, still, later, nodes);
       nodes[first].size = static_cast<std::uint16_t>(nodes.size() - first);
-      if (is_whole) return true;
+      if (whole.any()) return whole;
       nodes.resize(first);
     }
-    return false;
+    return Rows(rows.size());
+  }
+
+  static bool begins(const Rows& rows, const Values& wholes, const Values& parts) {
+    for (std::size_t i = rows.find_first(); i != Rows::npos; i = rows.find_next(i)) {
+      if (!wholes[i].starts_with(parts[i])) return false;
+    }
+    return true;
   }
 
   SubtreeTable& table_;
@@ -311,12 +368,13 @@ class Assembler {
 
   std::vector<Selector> selectors_;
   std::optional<BehaviourId> foil_;  // wrong on every row
-  std::vector<Part> terms_;
-  std::vector<Part> conditions_;
+  std::vector<Branch> branches_;
+  std::vector<Condition> conditions_;
   std::set<Rows> splits_;
 
   std::vector<const Way*> joiners_;
   std::vector<Piece> pieces_;  // longest first
+  std::size_t partial_pieces_ = 0;
   std::unordered_set<std::uint64_t> dead_ends_;
 };
 

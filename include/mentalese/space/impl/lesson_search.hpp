@@ -48,7 +48,6 @@ class BestClasses {
   [[nodiscard]] const std::vector<Entry>& entries() const { return entries_; }
 
   [[nodiscard]] bool would_take(const Entry& entry) const {
-    if (entry.score < floor_) return false;
     const auto place = places_.find(entry.key);
     return place == places_.end() || entry.rank() > entries_[place->second].rank();
   }
@@ -135,12 +134,12 @@ class LessonEvolution {
         random_(random),
         founders_(founders),
         learners_prior_(settings.learner.prior(table)),
-        pcfg_prior_(table),
+        pcfg_prior_(PcfgPrior(table), pcfg_temperature),
         mutation_(Pcfg(table), settings.learner.size_cap),
         joining_(Pcfg(table), settings.learner.size_cap) {
     for (std::size_t i = 0; i < std::min(bred_founders, founders.size()) && settings.steps > 0;
          ++i) {
-      if (make_founder(i)) keep_child();
+      if (founders[i].size() <= settings.learner.size_cap) keep_founder(i);
     }
   }
 
@@ -161,6 +160,7 @@ class LessonEvolution {
   static constexpr std::size_t least_classes = 170;  // with fewer parents, the best is missed
   static constexpr std::size_t least_members = 50'000;
   static constexpr std::size_t bred_founders = 2000;  // the others join only as the best of a class
+  static constexpr double pcfg_temperature = 1.5;     // at 1, long rules are taken up too late
   static constexpr double moving_twice = 0.2;
   // A child that misses the best by less may be among them soon.
   static constexpr double margin = 4;
@@ -179,6 +179,11 @@ class LessonEvolution {
     [[nodiscard]] double merit(std::size_t view) const {
       return SearchModel::Floors::prior_weight * log_prior + stressed_fit(likelihood, view);
     }
+  };
+
+  struct Hope {
+    double log_prior;
+    double loss = 0;  // to a perfect fit, when it was last scored
   };
 
   void take_in(std::size_t seen) {
@@ -201,26 +206,32 @@ class LessonEvolution {
     for (std::size_t i = 0; i < founders_.size(); ++i) {
       const double floor = best_.floor() - ceiling;
       if (i == hopes_.size()) {
-        if (last_prior_ < floor) return;
-        hopes_.push_back(last_prior_ = log_prior_of(founders_[i]));
+        if (i > 0 && hopes_.back().log_prior < floor) return;
+        hopes_.push_back({log_prior_of(founders_[i])});
       }
       // A few inputs have few labellings, and all were found long ago.
       if (floor == impossible && i > 4 * last_taken_ + 5000) return;
-      if (hopes_[i] < floor || !make_founder(i)) continue;
-      child_.likelihood = score_->split(child_.extension);
-      hopes_[i] = child_.score() - ceiling;
-      if (!best_.would_take(entry_of(child_, 0))) continue;
+      auto& [log_prior, loss] = hopes_[i];
+      if (log_prior - loss < floor || founders_[i].size() > settings_.learner.size_cap) continue;
+      lesson_.classifier(founders_[i], child_.extension);
+      const double score = log_prior + (*score_)(child_.extension);
+      loss = log_prior + ceiling - score;
+      if (score < best_.floor() ||
+          !best_.would_take({score, labelling_of(child_.extension), UINT64_MAX - i, 0}))
+        continue;
       last_taken_ = std::max(last_taken_, i);
-      enter(keep_child(), views_for(child_, nullptr));
+      const std::size_t member = keep_founder(i);
+      members_[member].likelihood = score_->split(child_.extension);
+      enter(member, views_for(members_[member], nullptr));
     }
   }
 
-  bool make_founder(std::size_t i) {
+  std::size_t keep_founder(std::size_t i) {
     child_.expression = founders_[i];
     child_.precedence = UINT64_MAX - i;
     child_.log_prior = log_prior_of(founders_[i]);
     lesson_.classifier(founders_[i], child_.extension);
-    return founders_[i].size() <= settings_.learner.size_cap;
+    return keep_child();
   }
 
   std::size_t keep_child() {
@@ -232,10 +243,6 @@ class LessonEvolution {
 
   [[nodiscard]] double log_prior_of(const Expression& expression) const {
     return settings_.labellings > 0 ? pcfg_prior_(expression) : learners_prior_(expression);
-  }
-
-  [[nodiscard]] BestClasses::Entry entry_of(const Member& member, std::size_t i) const {
-    return {member.score(), labelling_of(member.extension), member.precedence, i};
   }
 
   // So that a long list takes bounded memory.
@@ -275,7 +282,8 @@ class LessonEvolution {
     for (std::size_t view = 0; view < elite_views; ++view) {
       if (in_views[view]) views_[view].offer(i, member.expression.size(), member.merit(view));
     }
-    if (member.score() >= best_.floor()) best_.offer(entry_of(member, i));
+    if (member.score() >= best_.floor())
+      best_.offer({member.score(), labelling_of(member.extension), member.precedence, i});
   }
 
   // Half of the time it favours the first few, which a long answer has to grow from.
@@ -335,12 +343,10 @@ class LessonEvolution {
   std::size_t classes_ = std::max(least_classes, std::max(kept_, settings_.top) * 3 / 2);
   Random random_;
   std::span<const Expression> founders_;
-  std::vector<double>
-      hopes_;              // for each founder that has been met, its last score less the ceiling
-  double last_prior_ = 0;  // of those
+  std::vector<Hope> hopes_;  // for each founder that has been met
   std::size_t last_taken_ = 0;
   Tempered<DirichletPrior> learners_prior_;
-  PcfgPrior pcfg_prior_;
+  Tempered<PcfgPrior> pcfg_prior_;
   Mutation mutation_;
   Joining joining_;
   std::optional<LabelScore> score_;
