@@ -324,6 +324,27 @@ struct Guarded {
                        }));
 };
 
+struct Titles {
+  using start = Text;
+  static constexpr auto rules = extend<Names>(
+      rule<"long?">([](const std::string& s) { return s.size() > 5; }),
+      rule<"if">([](bool a, const std::string& b, const std::string& c) { return a ? b : c; }));
+};
+
+TEST_CASE("a search assembles a conditional whose branches are themselves assembled") {
+  const auto spelt = [](const std::string& s) {
+    return s.size() > 5 ? join_text(s[0], '.', s[1], '.', s[2], '.')
+                        : join_text(s, '.', s[1], s, s[0]);
+  };
+  Examples<std::string, std::string> names;
+  for (const char* name : {"alpha", "bravo", "charlie", "delta", "foxtrot", "juliet", "november"})
+    names.push_back({name, spelt(name)});
+  const auto found =
+      search(model_of<Titles>(noisy_outputs(names, RightOrWrong(1))), {.steps = 2000});
+  for (const std::string name : {"oscar", "uniform"})
+    CHECK(evaluate<Titles>(found.best[0].hypothesis, name) == spelt(name));
+}
+
 TEST_CASE("a table runs no primitive on an input that a guard keeps from it") {
   const auto table = behaviour_table<Guarded>(std::vector{0, 2, 3}, {.max_cost = 7});
   REQUIRE(table.rows.size() == 4);

@@ -11,6 +11,9 @@
 #include <utility>
 #include <vector>
 
+#include <boost/hana/concept/struct.hpp>
+#include <boost/hana/equal.hpp>
+
 #include <mentalese/evaluate/bit_sliced.hpp>
 #include <mentalese/expression/expression.hpp>
 #include <mentalese/fitting/arithmetic.hpp>
@@ -67,6 +70,19 @@ class Embedding {
   const RuleTable* outer_;
   std::vector<RuleId> rules_;  // by the inner grammar's
 };
+
+// Inputs are compared by `==`, or else by their `MENTALESE_COLUMNS`, or else not at all.
+template <class Input>
+bool has_its_like(const std::vector<Input>& kinds, const Input& input) {
+  if constexpr (std::equality_comparable<Input>) {
+    return std::find(kinds.begin(), kinds.end(), input) != kinds.end();
+  } else if constexpr (boost::hana::Struct<Input>::value) {
+    return std::ranges::any_of(
+        kinds, [&](const Input& kind) -> bool { return boost::hana::equal(kind, input); });
+  } else {
+    return false;
+  }
+}
 
 }  // namespace detail
 
@@ -192,10 +208,7 @@ Candidate grammar_candidate(std::string name = detail::grammar_name<G>(),
     std::vector<Input> kinds;
     for (const AnsweredList& list : lists) {
       for (const Input& input : list.inputs_as<std::vector<Input>>()) {
-        if constexpr (std::equality_comparable<Input>) {
-          if (std::find(kinds.begin(), kinds.end(), input) != kinds.end()) continue;
-        }
-        kinds.push_back(input);
+        if (!detail::has_its_like(kinds, input)) kinds.push_back(input);
       }
     }
     return bit_sliced<G>(std::move(kinds));
