@@ -80,9 +80,7 @@ class SubtreeTable {
       if (id >= place.by_behaviour.size()) place.by_behaviour.resize(id + id / 4 + 1, no_behaviour);
       if (place.by_behaviour[id] != no_behaviour) return {place.by_behaviour[id], false};
     }
-    std::uint32_t size = 1;
-    for (std::size_t i = 0; i < arity; ++i)
-      size += places[way.children[i]].entries[children[i]].size;
+    const std::uint32_t size = size_of(way, children);
     if (size > max_size) return {no_behaviour, false};
     if (place.compares && !is_frozen_) place.by_behaviour[id] = next;
     place.entries.push_back(
@@ -126,6 +124,7 @@ class SubtreeTable {
 
   [[nodiscard]] Expression spell(const Way& way, const Children& children) const {
     std::vector<Node> nodes;
+    nodes.reserve(size_of(way, children));
     append(way, children, nodes);
     return {grammar.table(), std::move(nodes)};
   }
@@ -145,6 +144,13 @@ class SubtreeTable {
   std::size_t spelled = 0;  // how often a behaviour needed its whole subtree
 
  private:
+  [[nodiscard]] std::uint32_t size_of(const Way& way, const Children& children) const {
+    std::uint32_t size = 1;
+    for (std::size_t i = 0; i < way.children.size(); ++i)
+      size += places[way.children[i]].entries[children[i]].size;
+    return size;
+  }
+
   std::uint32_t place_of(Pcfg::Context context, Scope scope, NonterminalId symbol) {
     for (std::uint32_t i = 0; i < places.size(); ++i) {
       if (places[i].context == context && places[i].scope == scope) return i;
