@@ -207,23 +207,31 @@ class LessonEvolution {
       const double floor = best_.floor() - ceiling;
       if (i == hopes_.size()) {
         if (i > 0 && hopes_.back().log_prior < floor) return;
-        hopes_.push_back({log_prior_of(founders_[i])});
+        meet(founders_[i]);
       }
       // A few inputs have few labellings, and all were found long ago.
       if (floor == impossible && i > 4 * last_taken_ + 5000) return;
       auto& [log_prior, loss] = hopes_[i];
-      if (log_prior - loss < floor || founders_[i].size() > settings_.learner.size_cap) continue;
-      lesson_.classifier(founders_[i], child_.extension);
+      if (log_prior - loss < floor) continue;
+      const std::span<std::uint64_t> words = child_.extension.words();
+      std::copy_n(extensions_.data() + i * words.size(), words.size(), words.begin());
       const double score = log_prior + (*score_)(child_.extension);
       loss = log_prior + ceiling - score;
       if (score < best_.floor() ||
-          !best_.would_take({score, labelling_of(child_.extension), UINT64_MAX - i, 0}))
+          !best_.would_take({score, labelling_of(child_.extension), UINT64_MAX - i, 0}) ||
+          founders_[i].size() > settings_.learner.size_cap)
         continue;
       last_taken_ = std::max(last_taken_, i);
       const std::size_t member = keep_founder(i);
       members_[member].likelihood = score_->split(child_.extension);
       enter(member, views_for(members_[member], nullptr));
     }
+  }
+
+  void meet(const Expression& founder) {
+    hopes_.push_back({log_prior_of(founder)});
+    lesson_.classifier(founder, child_.extension);
+    std::ranges::copy(child_.extension.words(), std::back_inserter(extensions_));
   }
 
   std::size_t keep_founder(std::size_t i) {
@@ -343,7 +351,8 @@ class LessonEvolution {
   std::size_t classes_ = std::max(least_classes, std::max(kept_, settings_.top) * 3 / 2);
   Random random_;
   std::span<const Expression> founders_;
-  std::vector<Hope> hopes_;  // for each founder that has been met
+  std::vector<Hope> hopes_;                // for each founder that has been met
+  std::vector<std::uint64_t> extensions_;  // theirs, end to end
   std::size_t last_taken_ = 0;
   Tempered<DirichletPrior> learners_prior_;
   Tempered<PcfgPrior> pcfg_prior_;
