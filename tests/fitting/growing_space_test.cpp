@@ -189,6 +189,18 @@ TEST_CASE("sparse sums and grouped shares have their values and gradients") {
   CHECK_THROWS_AS(sums.add(3).of(three)(at), Error);
 }
 
+TEST_CASE("a model and its mirror image reach the same one of many maxima") {
+  const auto highest = [](const char* first, const char* second, double sign, std::uint64_t seed) {
+    const Term x = sign * Parameter{first, 0, -3, 3};
+    const Term y = Parameter{second, 0, -3, 3};
+    const auto wave = [](double a, double b) { return Partials{std::sin(a) + b, std::cos(a), 1}; };
+    const Term hills = 5.0 * elementwise(4.0 * x, elementwise(5.0 * y + 1.0, x + y, wave), wave);
+    return fit_likelihood(hills, {}, {}, {.seed = seed}, ParameterPriors::flat).log_likelihood;
+  };
+  for (std::uint64_t seed = 1; seed <= 10; ++seed)
+    CHECK(highest("a", "b", 1, seed) == Approx(highest("b", "a", -1, seed)));
+}
+
 TEST_CASE("restarts find the higher of two maxima") {
   const Term x = Parameter{"x", 1, -3, 3};
   const Term two_peaks = 0.0 - (x * x - 1.0) * (x * x - 1.0) - 0.02 * x;

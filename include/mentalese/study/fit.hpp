@@ -62,6 +62,7 @@ Fit fit_likelihood(const Term& log_likelihood, const Values& start = {},
 
 #include <algorithm>
 #include <cmath>
+#include <cstdint>
 #include <numeric>
 #include <utility>
 
@@ -80,13 +81,19 @@ inline bool is_possible(const Objective& objective, const Numbers& x) {
 }
 
 // A standard normal step from `start`, on the side away from the maximum that has been `found`, if
-// any.
+// any. A coordinate's step then depends on how far it has moved, and not on its position or sign.
+// So a model and its mirror image, which exchanging the labels gives, reach the same maxima.
 inline Numbers random_start(Numbers start, const Numbers& found, Random& random) {
   Numbers step(start.size());
   double toward = 0;
+  const std::uint64_t seed = found.empty() ? 0 : random();
   for (std::size_t i = 0; i < step.size(); ++i) {
     step[i] = random.normal();
-    if (!found.empty()) toward += step[i] * (found[i] - start[i]);
+    const double moved = found.empty() ? 0 : std::round(100 * (found[i] - start[i]));
+    if (moved == 0) continue;
+    step[i] = std::copysign(1.0, moved) *
+              Random(seed, static_cast<std::uint64_t>(std::abs(moved))).normal();
+    toward += step[i] * moved;
   }
   for (std::size_t i = 0; i < step.size(); ++i) start[i] += toward > 0 ? -step[i] : step[i];
   return start;
