@@ -87,7 +87,7 @@ class PlainEnumerator {
     Column<T> column(examples_.size());
     for (std::size_t row = 0; row < column.size(); ++row) column[row] = value(row);
     if constexpr (std::is_same_v<T, Output>) found_ = column == wanted_ ? size_ : found_;
-    Bank<T>& bank = std::get<Bank<T>>(banks_);
+    auto& bank = std::get<Bank<T>>(banks_);
     const auto [kept, is_new] = bank.seen.insert(std::move(column));
     if (is_new) bank.by_size[size_].push_back(&*kept);
     is_done_ = found_ > 0 || (++tried_ % 256 == 0 && Clock::now() > end_);

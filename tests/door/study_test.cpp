@@ -101,8 +101,10 @@ TEST_CASE("a fitted model scores as a comparison does, and predicts stimuli that
   CHECK(fitted.converged);
   AnsweredLists lists{train.lists, test.lists};
   lists.test[0].name = "other people";
+  ComparisonSettings searching = quick;
+  searching.space = SpaceMethod::search;
   const RankedCandidate row =
-      compare_candidates(lists, {grammar_candidate<Birds>()}, quick).ranking[0];
+      compare_candidates(lists, {grammar_candidate<Birds>()}, searching).ranking[0];
   CHECK(fitted.log_likelihood == Approx(row.train_log_likelihood.value_or(0)));
   CHECK(fitted.score(test).log_likelihood == Approx(row.held_out.log_likelihood));
   CHECK(fitted.score(test).log_likelihood > 24 * std::log(0.5));

@@ -289,7 +289,7 @@ class Columns final : public Behaviours {
   // Writes a column of `value(row)`, and gives its number.
   template <class T, class Value>
   BehaviourId fill(const Value& value) {
-    ColumnPool<T>& pool = std::get<ColumnPool<T>>(pools_);
+    auto& pool = std::get<ColumnPool<T>>(pools_);
     Numbering& numbers = numbers_[mp::mp_find<Types, T>::value];
     stored_bytes_ += pool.reserve(numbers.next());
     T* __restrict const out = pool.values(numbers.next());

@@ -56,7 +56,8 @@ inline Term behaviour_masses(const CollapsedSpace& space, std::vector<Term> weig
 template <class Values>
 Term behaviour_masses(const BehaviourTable<Values>& table, std::vector<Term> weights,
                       double discount = 1) {
-  return detail::masses_of(table.sums, std::move(weights), discount);
+  const std::shared_ptr<const detail::BehaviourSums>& sums = table.sums;
+  return detail::masses_of(sums, std::move(weights), discount);
 }
 
 /// The probability of each of `space->behaviours`, normalised over the space. `log_prior` has a

@@ -62,7 +62,6 @@ Fit fit_likelihood(const Term& log_likelihood, const Values& start = {},
 
 #include <algorithm>
 #include <cmath>
-#include <cstdint>
 #include <numeric>
 #include <utility>
 

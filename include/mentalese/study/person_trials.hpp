@@ -96,8 +96,7 @@ class PersonTrials {
     }
     std::vector<std::size_t> back(order.size());
     for (std::size_t i = 0; i < order.size(); ++i) back[order[i]] = i;
-    return pick(running_sum(pick(surprise(p_yes), std::move(order)), retention, groups),
-                std::move(back));
+    return pick(running_sum(pick(surprise(p_yes), order), retention, groups), back);
   }
 
  private:

@@ -74,7 +74,8 @@ class Convolution {
     const std::size_t half = std::size_t{1} << --inputs;
     for (std::uint8_t a = 0; a < 2; ++a) {
       const auto& row = connectives_[inputs][a];
-      for (std::uint8_t b = 0; b < (row[0] == row[1] ? 1 : 2); ++b) {
+      const std::uint8_t cases = row[0] == row[1] ? 1 : 2;
+      for (std::uint8_t b = 0; b < cases; ++b) {
         const Triple at{a, b, row[b]};
         std::array halves{given[0] + half * at[(role + 1) % 3],
                           given[1] + half * at[(role + 2) % 3]};

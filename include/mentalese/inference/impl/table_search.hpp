@@ -74,7 +74,8 @@ class TableSearch {
 
   void judge(const CheapestFirst::Found& found, FunctionRef<void(const Expression&)> offer) {
     if (found.way.place != 0 || !found.is_new) return;
-    const double floor = leaders_.size() < kept_ ? impossible : leaders_.top();
+    double floor = impossible;
+    if (leaders_.size() == kept_) floor = leaders_.top();
     const double fit = goal_.score(table_.places[0].entries[found.entry].behaviour,
                                    std::min(floor + order_.cost, best_fit_));
     const double score = fit - order_.cost;
