@@ -281,9 +281,9 @@ class Columns final : public Behaviours {
     [[maybe_unused]] const auto mark = [&](std::size_t id) {
       return !std::exchange(compares_[id], true);
     };
-    return (false | ... |
-            (Argument<A>::role == Role::eager && may_be_column<A>() &&
-             mark(id_of<G, typename Argument<A>::subject>)));
+    return (0 + ... +
+            static_cast<int>(Argument<A>::role == Role::eager && may_be_column<A>() &&
+                             mark(id_of<G, typename Argument<A>::subject>))) > 0;
   }
 
   // Writes a column of `value(row)`, and gives its number.

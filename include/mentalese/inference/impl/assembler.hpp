@@ -20,6 +20,10 @@
 #include <utility>
 #include <vector>
 
+#include <boost/config.hpp>
+#ifndef BOOST_NO_CXX98_FUNCTION_BASE
+#define BOOST_NO_CXX98_FUNCTION_BASE  // older Boosts do not know that libc++ has dropped it
+#endif
 #include <boost/dynamic_bitset.hpp>
 
 #include <mentalese/inference/impl/subtree_table.hpp>
