@@ -1,6 +1,8 @@
 #include <algorithm>
 #include <functional>
 #include <map>
+#include <set>
+#include <string>
 
 #include <doctest/doctest.h>
 
@@ -168,6 +170,13 @@ TEST_CASE("what evolution keeps depends on no later label and no later set") {
   both[1] = list_of("c", "L", sets);
   const std::vector<Lesson> lessons = lessons_of(both, fol);
   const auto founders = simplest_concepts(*fol.table, {&lessons[0].classifier, 1}, 2000);
+  std::set<std::string> extensions;
+  for (Bits bits; const Expression& founder : founders) {
+    lessons[0].classifier(founder, bits);
+    extensions.insert(to_string(bits));
+  }
+  CHECK(extensions.size() == founders.size());
+  CHECK(founders.size() > 100);
 
   const Discoveries first = evolve_lesson(*fol.table, lessons[0], 0, {300, 10}, founders);
   const Discoveries second = evolve_lesson(*fol.table, lessons[1], 0, {300, 10}, founders);
