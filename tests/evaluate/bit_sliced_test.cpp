@@ -38,7 +38,11 @@ struct Sliced {
       quantifier<"most", Bool(Test, input<Hand>)>([](int n, int all) { return 2 * n > all; },
                                                   weight{2}),
       quantifier<"every-suit", Bool(bind<Suit, Bool>, each<Suit>)>(
-          [](int n, int all) { return n == all; }));
+          [](int n, int all) { return n == all; }),
+      quantifier<"exactly", Bool(Card, Test, input<Hand>)>(
+          [](int k, int n, int /*all*/) { return n == k; }),
+      quantifier<"all-suits-but", Bool(Suit, bind<Suit, Bool>, each<Suit>)>(
+          [](int k, int n, int all) { return n + k == all; }));
 };
 
 // The same, with rules that have only a plain form.
@@ -94,6 +98,10 @@ TEST_CASE("rules with only a plain form still work, and cost only the expression
 TEST_CASE("a quantifier counts") {
   const auto sliced = bit_sliced<Sliced>(std::vector<Hand>{{}, {4}, {4, 1}, {4, 5, 1}, {1, 2, 9}});
   CHECK(to_string(sliced(parse(rule_table<Sliced>, "(most (above 3))"))) == "01010");
+  CHECK(to_string(sliced(parse(rule_table<Sliced>, "(exactly length (above 3))"))) == "11000");
+  CHECK(to_string(sliced(parse(rule_table<Sliced>, "(exactly 3 (lambda c (less c c)))"))) ==
+        "00000");
+  CHECK(evaluate<Sliced>(parse(rule_table<Sliced>, "(exactly 3 (above 3))"), Hand{4, 1, 5, 9}));
 }
 
 TEST_CASE("a set too large to tabulate, and no inputs at all") {

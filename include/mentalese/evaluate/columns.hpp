@@ -33,7 +33,7 @@ template <class T>
 constexpr bool is_deeply_hashable() {
   if constexpr (!std::equality_comparable<T> || !DeepHashable<T>) {
     return false;
-  } else if constexpr (OptionalLike<T>) {
+  } else if constexpr (is_optional<T>) {
     return is_deeply_hashable<typename T::value_type>();
   } else if constexpr (HasHash<T>) {
     return true;
@@ -278,12 +278,14 @@ class Columns final : public Behaviours {
 
   template <class... A>
   bool mark_eager(TypeList<A...> /*arguments*/) {
-    [[maybe_unused]] const auto mark = [&](std::size_t id) {
-      return !std::exchange(compares_[id], true);
+    const std::array before = compares_;
+    [[maybe_unused]] const auto mark = [&](bool is_eager, std::size_t id) {
+      if (is_eager) compares_[id] = true;
     };
-    return (0 + ... +
-            static_cast<int>(Argument<A>::role == Role::eager && may_be_column<A>() &&
-                             mark(id_of<G, typename Argument<A>::subject>))) > 0;
+    (mark(Argument<A>::role == Role::eager && may_be_column<A>(),
+          id_of<G, typename Argument<A>::subject>),
+     ...);
+    return compares_ != before;
   }
 
   // Writes a column of `value(row)`, and gives its number.

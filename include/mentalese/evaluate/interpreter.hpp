@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <cstddef>
-#include <span>
+#include <cstdint>
 #include <tuple>
 #include <type_traits>
 #include <utility>
@@ -104,6 +104,12 @@ constexpr bool unwinds() {
     return !std::is_same_v<result_t<typename Argument<A>::subject>, bool> &&
            !is_noexcept<Function>(typename R::arguments{}, parameters_t<typename R::result>{});
   }
+}
+
+template <class... Arguments>
+constexpr std::uint32_t children_before(std::size_t position) {
+  const std::array is_child{Argument<Arguments>::is_child...};
+  return static_cast<std::uint32_t>(std::count(is_child.data(), is_child.data() + position, true));
 }
 
 // A child that unwinds its caller, rather than give it a value after the run has stopped.
@@ -253,12 +259,6 @@ class Interpreter {
 
   void count_unpromised(int change) const {
     std::apply([=](auto&... all) { (Unpromised::count(all, change), ...); }, services_);
-  }
-
-  template <class... Arguments>
-  static constexpr std::size_t children_before(std::size_t position) {
-    const std::array is_child{Argument<Arguments>::is_child...};
-    return static_cast<std::size_t>(std::count(is_child.data(), is_child.data() + position, true));
   }
 
   template <class A, std::size_t ChildIndex, bool MayBeBound, bool Unwinds, class Place>

@@ -219,7 +219,7 @@ class ResumablePrimitives final : public Primitives {
       return false;
     }();
     const auto primitive = [&] {
-      return rule_at<G, Index>.function(argument<Arguments, child_number<Arguments...>(Position),
+      return rule_at<G, Index>.function(argument<Arguments, children_before<Arguments...>(Position),
                                                  borrows, unwinds<R, Arguments>()>(task)...);
     };
     if constexpr (can_fail<R>) {
@@ -230,13 +230,6 @@ class ResumablePrimitives final : public Primitives {
     } else {
       return bench_.arena.keep_result([&] { return static_cast<Result>(primitive()); });
     }
-  }
-
-  template <class... Arguments>
-  static constexpr std::uint32_t child_number(std::size_t position) {
-    const std::array is_child{Argument<Arguments>::is_child...};
-    return static_cast<std::uint32_t>(
-        std::count(is_child.data(), is_child.data() + position, true));
   }
 
   template <class A, std::uint32_t Child, bool Borrows, bool Unwinds>

@@ -9,7 +9,6 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
-#include <iterator>
 #include <memory>
 #include <type_traits>
 #include <utility>
@@ -43,7 +42,7 @@ inline constexpr NonterminalId index_operand = 0xfffe;
 
 struct SliceRule {
   Slicing slicing = Slicing::plain;
-  // The arguments and then the function parameters; for a quantifier, its domain.
+  // The arguments and then the function parameters; for a quantifier, its domain and any number.
   std::array<NonterminalId, 2 * max_arity> operands{};
   std::size_t operand_count = 0;
   bool (*test)(const void* function, const void* const* operands) = nullptr;
@@ -54,7 +53,7 @@ struct SliceRule {
   // For a quantifier. Without `members`, the domain is `each` terminal of the operand.
   NonterminalId element = 0;
   std::vector<Cell> (*members)(const void* domain) = nullptr;
-  bool (*decide)(const void* function, int satisfying, int total) = nullptr;
+  bool (*decide)(const void* function, const void* number, int satisfying, int total) = nullptr;
 };
 
 template <class N>
@@ -101,9 +100,11 @@ struct Element<bind<Variable, Body>> {
   using type = std::conditional_t<is_truth<Body>, Variable, void>;
 };
 
-template <class Test, class Domain>
+template <class... A>
+using element_t = typename Element<mp::mp_at_c<TypeList<A...>, sizeof...(A) - 2>>::type;
+
+template <class Member, class Domain>
 constexpr bool quantifier_slices() {
-  using Member = typename Element<Test>::type;
   using Subject = typename Argument<Domain>::subject;
   if constexpr (Argument<Domain>::role != Role::each) {
     return is_column<Member> && is_operand<Domain>;
@@ -133,7 +134,9 @@ constexpr Slicing structural_slicing(TypeList<A...> arguments) {
         (is_truth<First> && is_truth<Bound>) || (is_column<First> && std::is_same_v<First, Bound>);
     if (is_truth<N> && truth_body && sliced_value) return Slicing::let;
   } else if constexpr (R::kind == RuleKind::quantifier) {
-    if (is_truth<N> && quantifier_slices<First, Last>()) return Slicing::quantifier;
+    if (is_truth<N> &&
+        (sizeof...(A) == 2 || is_column<First>)&&quantifier_slices<element_t<A...>, Last>())
+      return Slicing::quantifier;
   }
   return Slicing::plain;
 }
@@ -187,9 +190,11 @@ std::vector<Cell> members_erased(const void* domain) {
   return members;
 }
 
-template <class Function>
-bool decide_erased(const void* function, int satisfying, int total) {
-  return static_cast<const Function*>(function)->decide(satisfying, total);
+template <class Function, class... Number>
+bool decide_erased(const void* function, [[maybe_unused]] const void* number, int satisfying,
+                   int total) {
+  return static_cast<const Function*>(function)->decide(*static_cast<const Number*>(number)...,
+                                                        satisfying, total);
 }
 
 template <class G, class A>
@@ -215,12 +220,16 @@ constexpr SliceRule slice_rule(TypeList<A...> arguments, TypeList<P...> /*parame
   } else if constexpr (slicing == Slicing::let) {
     rule.binds_truth = is_truth<mp::mp_front<TypeList<A...>>>;
   } else if constexpr (slicing == Slicing::quantifier) {
-    using Member = typename Element<mp::mp_front<TypeList<A...>>>::type;
+    using Member = element_t<A...>;
     using Domain = mp::mp_back<TypeList<A...>>;
-    rule.operands = {operand_id<G, Domain>};
-    rule.operand_count = 1;
+    rule.operands = {operand_id<G, Domain>, rule.operands[0]};
+    rule.operand_count = sizeof...(A) - 1;
     rule.element = id_of<G, Member>;
-    rule.decide = decide_erased<Function>;
+    if constexpr (sizeof...(A) == 2) {
+      rule.decide = decide_erased<Function>;
+    } else {
+      rule.decide = decide_erased<Function, value_t<mp::mp_front<TypeList<A...>>>>;
+    }
     if constexpr (Argument<Domain>::role != Role::each) {
       rule.members = members_erased<value_t<Member>, operand_t<Domain, Input>>;
     }

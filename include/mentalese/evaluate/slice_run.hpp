@@ -259,15 +259,20 @@ class SliceRun {
 
   [[gnu::noinline]] Mask quantifier(const Node* node) {
     const Node* test = node + 1;
-    const std::uint32_t set = op(node).arity == 2 ? column(test + test->size) : 0;
-    const Domain& domain = tables_.domains[op(node).first + set];
-    if (op(node).binds_itself) return quantify_body(domain, node);
+    std::uint32_t at = op(node).first;
+    if (op(node).stride > 0) {
+      at += op(node).stride * column(test);
+      test += test->size;
+    }
+    if (test + test->size != node + node->size) at += column(test + test->size);
+    const Domain& domain = tables_.domains[at];
+    if (op(node).binds_itself) return quantify_body(domain, node, test);
     test = skip_units(test);
-    if (op(test).slicing == Slicing::lambda) return quantify_body(domain, test);
+    if (op(test).slicing == Slicing::lambda) return quantify_body(domain, test, test + 1);
     return quantify(domain, [&](std::uint32_t member) { return predicate(test, member); });
   }
 
-  Mask quantify_body(const Domain& domain, const Node* binder) {
+  Mask quantify_body(const Domain& domain, const Node* binder, const Node* test) {
     work_ += domain.members.size();
     if (work_ > max_quantifier_work) [[unlikely]] {
       throw Error("the expression nests too many quantifiers: it needs more than the limit of ",
@@ -280,7 +285,7 @@ class SliceRun {
     return quantify(domain, [&](std::uint32_t member) {
       if (std::exchange(slot.was_read, false)) {
         slot.binding = member;
-        body = truth(binder + 1);
+        body = truth(test);
       }
       return body;
     });

@@ -41,7 +41,9 @@ struct SliceOp {
   RuleId origin;          // as `RuleInfo` has it
   std::uint16_t columns;  // of its nonterminal; no table has room for more
   std::uint32_t first;    // where its entries, columns or domains begin
-  std::uint32_t stride;   // the entries of a predicate for each combination of its children
+  // The entries of a predicate for each combination of its children. For a quantifier, its domains
+  // for each column of its number, or 0 if it takes none.
+  std::uint32_t stride;
 };
 
 struct SliceTables {
@@ -128,7 +130,8 @@ class Tabulator {
     op = {plan_[id].slicing,
           static_cast<std::uint8_t>(rule.arity),
           static_cast<std::uint8_t>(table_.nonterminals[variable].variable_type),
-          plan_[id].binds_truth || rule.child_storage[0].is_binder(),
+          rule.kind == RuleKind::let ? plan_[id].binds_truth
+                                     : std::ranges::any_of(rule.children(), &Child::is_binder),
           rule.origin,
           static_cast<std::uint16_t>(columns),
           op.first,
@@ -272,16 +275,19 @@ class Tabulator {
 
   void add_domains(std::size_t id) {
     tables.ops[id].first = static_cast<std::uint32_t>(tables.domains.size());
-    std::vector<Domain> domains = plan_[id].members == nullptr
-                                      ? std::vector{terminal_domain(id)}
-                                      : domains_[{operands(id)[0], plan_[id].element}];
-    for (Domain& domain : domains) {
-      add_answers(plan_[id], domain);
-      tables.domains.push_back(std::move(domain));
+    const std::vector<Domain> domains = plan_[id].members == nullptr
+                                            ? std::vector{terminal_domain(id)}
+                                            : domains_[{operands(id)[0], plan_[id].element}];
+    const bool has_number = operands(id).size() > 1;
+    tables.ops[id].stride = has_number ? static_cast<std::uint32_t>(domains.size()) : 0;
+    // Without a number, the inputs stand in as one column that is never null.
+    for (const Column& numbers : has_number ? columns_of(operands(id)[1]) : input_) {
+      for (const Domain& domain : domains)
+        add_answers(plan_[id], numbers, tables.domains.emplace_back(domain));
     }
   }
 
-  void add_answers(const SliceRule& rule, Domain& domain) const {
+  void add_answers(const SliceRule& rule, const Column& numbers, Domain& domain) const {
     domain.answers.resize(domain.members.size() + 1);
     bool is_any = true;
     bool is_all = true;
@@ -290,8 +296,8 @@ class Tabulator {
       for (const auto& member : domain.members) {
         total += static_cast<int>((member.present[lane / 64] >> (lane % 64)) & 1U);
       }
-      for (int passing = 0; passing <= total; ++passing) {
-        const bool holds = rule.decide(rule.function, passing, total);
+      for (int passing = 0; passing <= total && numbers[lane]; ++passing) {
+        const bool holds = rule.decide(rule.function, numbers[lane].get(), passing, total);
         if (holds) set(domain.answers[static_cast<std::size_t>(passing)].holds, lane);
         is_any = is_any && holds == (passing > 0);
         is_all = is_all && holds == (passing == total);

@@ -38,11 +38,6 @@ struct BrokenRule {
   using arguments = TypeList<>;
 };
 
-template <class T>
-inline constexpr bool is_optional = false;
-template <class T>
-inline constexpr bool is_optional<std::optional<T>> = true;
-
 struct NotCallable {};
 
 template <class Function, class... Passed>
@@ -68,9 +63,11 @@ template <class Returned, class Result>
 inline constexpr bool gives<std::optional<Returned>, Result> =
     std::is_same_v<std::optional<Returned>, Result> || std::is_convertible_v<Returned, Result>;
 
-template <class... Arguments>
-constexpr bool has_two(TypeList<Arguments...> /*arguments*/) {
-  return sizeof...(Arguments) == 2;
+template <class Function, class... Arguments>
+constexpr bool miscounts(TypeList<Arguments...> /*arguments*/) {
+  if constexpr (requires { Function::arguments; })
+    return Function::arguments != sizeof...(Arguments);
+  return false;
 }
 
 // A data member or a member function, as a function of its object.
@@ -128,7 +125,8 @@ constexpr Fault find_fault() {
     return Fault::arity;
   } else if constexpr (Parts::binds_too_many) {
     return Fault::variables;
-  } else if constexpr (Kind == RuleKind::quantifier && !has_two(typename Parts::arguments{})) {
+  } else if constexpr (Kind == RuleKind::quantifier &&
+                       miscounts<Function>(typename Parts::arguments{})) {
     return Fault::quantifier;
   } else if constexpr (std::is_same_v<returned_t<Parts, Function>, NotCallable>) {
     return Fault::parameters;
@@ -166,7 +164,8 @@ constexpr auto declare(Function function, weight weight) {
   static_assert(fault != Fault::variables, "this rule binds more than 4 variables at once");
   static_assert(
       fault != Fault::quantifier,
-      "a quantifier takes a test and a domain, and nothing else: for more, write a rule<>");
+      "a quantifier takes a test and a domain, after a number if its function takes one too: "
+      "for more, write a rule<>");
   static_assert(fault != Fault::parameters,
                 "this rule's function cannot be called with the arguments of its signature "
                 "(take lazy<>, bind<> and function-valued ones as auto)");

@@ -58,6 +58,8 @@ struct Unbound {
 
 template <class Decide>
 struct Count {
+  static constexpr std::size_t arguments = 2;
+
   Decide decide;
 
   template <class Test, class Domain>
@@ -90,6 +92,20 @@ struct Count {
       if (static_cast<bool>(decide(passing, total)) != answer) return false;
     }
     return true;
+  }
+};
+
+template <class Decide>
+struct CountAgainst {
+  static constexpr std::size_t arguments = 3;
+
+  Decide decide;
+
+  template <class Number, class Test, class Domain>
+  constexpr auto operator()(const Number& number, const Test& test, const Domain& domain) const
+      -> decltype(static_cast<bool>(test(*std::begin(domain)) && decide(number, 0, 0))) {
+    const auto given = [&](int passing, int all) { return decide(number, passing, all); };
+    return Count<decltype(given)>{given}.count(test, domain);
   }
 };
 
@@ -175,11 +191,14 @@ constexpr auto argument(Function function, weight weight = {}) {
 ///
 /// The test is a function-valued nonterminal or a `bind`. The domain is a nonterminal or an `input`
 /// whose value is a range, or an `each`. `decide(passing, all)` gives the answer. A quantifier
-/// declared so is also bit-sliced.
+/// declared so is also bit-sliced. A number may come before the test, and `decide` then gets it:
+///
+///     quantifier<"just", Bool(Number, Predicate, Set)>([](int k, int n, int) { return n == k; })
 template <FixedString Name, class Signature, class Decide>
 constexpr auto quantifier(Decide decide, weight weight = {}) {
-  return detail::declare<Name, Signature, RuleKind::quantifier>(detail::Count<Decide>{decide},
-                                                                weight);
+  using Function = std::conditional_t<std::is_invocable_v<const Decide&, int, int>,
+                                      detail::Count<Decide>, detail::CountAgainst<Decide>>;
+  return detail::declare<Name, Signature, RuleKind::quantifier>(Function{decide}, weight);
 }
 
 // Rules that many grammars share. `extend` adds a family, and `without` takes single rules away.

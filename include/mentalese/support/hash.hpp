@@ -1,6 +1,5 @@
 #pragma once
 
-#include <concepts>
 #include <cstdint>
 #include <functional>
 #include <iterator>
@@ -8,7 +7,6 @@
 #include <string_view>
 #include <tuple>
 #include <type_traits>
-#include <utility>
 
 namespace mentalese {
 
@@ -44,14 +42,16 @@ concept HasTupleSize = requires {
 };
 
 template <class T>
-concept OptionalLike = std::same_as<T, std::optional<typename T::value_type>>;
+inline constexpr bool is_optional = false;
+template <class T>
+inline constexpr bool is_optional<std::optional<T>> = true;
 
 }  // namespace detail
 
 /// A value with a `std::hash`, or a range, tuple or optional of such values, nested to any depth.
 template <class T>
 concept DeepHashable =
-    detail::HasHash<T> || detail::Iterable<T> || detail::HasTupleSize<T> || detail::OptionalLike<T>;
+    detail::HasHash<T> || detail::Iterable<T> || detail::HasTupleSize<T> || detail::is_optional<T>;
 
 /// 64 bits that are the same for equal values, and all but surely differ for others: provided that
 /// any `std::hash` of your own tells its values apart. All NaNs count as equal.
@@ -61,7 +61,7 @@ std::uint64_t deep_hash(const T& value) {
   const auto add = [&](const auto& part) { result = mix(result, deep_hash(part)); };
   if constexpr (std::is_floating_point_v<T>) {
     result = value == value ? std::hash<T>{}(value) : 1;  // NOLINT(misc-redundant-expression)
-  } else if constexpr (detail::OptionalLike<T>) {
+  } else if constexpr (detail::is_optional<T>) {
     if (value) add(*value);
   } else if constexpr (detail::HasHash<T>) {
     result = std::hash<T>{}(value);

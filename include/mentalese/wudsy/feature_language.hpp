@@ -176,9 +176,13 @@ class FeatureGrammar {
     std::ranges::for_each(std::span(slices.operands).first(slices.operand_count), renumber);
     if (slices.slicing != Slicing::quantifier) return pattern;
     renumber(slices.element);
+    if (reading.dimension.empty()) return pattern;
+    if (slices.operand_count > 1)
+      refuse_rule(*paper.table, id,
+                  "it has a number and a dimension; give each number its own rule");
     for (int all = 0; all <= 32; ++all) {
       for (int passing = 0; passing <= all; ++passing)
-        reading.answers.push_back(slices.decide(slices.function, passing, all));
+        reading.answers.push_back(slices.decide(slices.function, nullptr, passing, all));
     }
     return pattern;
   }
