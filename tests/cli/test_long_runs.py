@@ -119,6 +119,16 @@ class LongRuns(ComparisonTest):
         rows[0]["yes"] += 1
         self.refuses(self.words("out", rows) + ["--resume"], "data differ")
 
+    def test_resume_keeps_the_settings_of_the_search(self):
+        self.compare("out", steps=123, top=7, bound=9)
+        table = (self.folder / "out/comparison.csv").read_text()
+        (self.folder / "out/fits/dnf.json").unlink()
+        words = [word for word in self.words("out")
+                 if not str(word).startswith(("--steps", "--top"))]
+        self.mentalese(*words, "--resume")
+        self.assertEqual((self.folder / "out/comparison.csv").read_text(),
+                         table)
+
     def test_a_run_of_version_1_resumes(self):
         shutil.copytree(ROOT / "tests/formats/run-1", self.folder / "out")
         saved = self.folder / "out/fits/only-features.json"

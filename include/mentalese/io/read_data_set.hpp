@@ -5,7 +5,6 @@
 #include <cmath>
 #include <concepts>
 #include <filesystem>
-#include <limits>
 #include <string>
 #include <utility>
 #include <vector>

@@ -6,8 +6,6 @@
 #include <array>
 #include <cstddef>
 #include <ostream>
-#include <span>
-#include <string>
 #include <string_view>
 #include <vector>
 
@@ -24,6 +22,8 @@ namespace mentalese::io::detail {
 using mentalese::detail::ComparisonJob;
 using mentalese::detail::ComparisonPlan;
 using mentalese::detail::for_each_person;
+using mentalese::detail::for_each_setting;
+using mentalese::detail::shown_setting;
 using mentalese::detail::trials_in;
 
 inline void write_prediction_rows(std::ostream& out, const ComparisonPlan& plan,

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <cstddef>
 #include <map>
-#include <optional>
-#include <set>
 #include <span>
 #include <string>
 #include <tuple>

@@ -3,7 +3,6 @@
 // `run.json`: what the run in a folder was made from, and which files it wrote.
 
 #include <algorithm>
-#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
@@ -89,24 +88,6 @@ auto read_stored(const std::filesystem::path& path, int latest_version, const Re
   } catch (const Error& error) {
     throw Error(path.string(), ": the file is damaged (", error.what(), "); move it away");
   }
-}
-
-inline const char* name_of(SearchOn lists) { return lists == SearchOn::all ? "all" : "train"; }
-
-inline const char* name_of(SearchMethod method) {
-  return method == SearchMethod::search ? "search" : "chain";
-}
-
-inline const char* name_of(SpaceMethod space) {
-  return std::array{"search", "enumerate", "shortest", "exact"}[static_cast<std::size_t>(space)];
-}
-
-inline const char* name_of(SpaceFrom from) {
-  return std::array{"pooled", "list", "past"}[static_cast<std::size_t>(from)];
-}
-
-inline const char* name_of(ParameterPriors priors) {
-  return priors == ParameterPriors::weak ? "weak" : "flat";
 }
 
 // A record that lacks these settings is from before there was a choice.

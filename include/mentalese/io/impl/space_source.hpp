@@ -69,7 +69,7 @@ inline FoundSpace read_found_space(const std::filesystem::path& path, const Rule
     current = &by_key[std::string(rest.substr(heading_middle.size()))][seen];
   });
   if (by_key.empty() != plan.pools()) {
-    throw Error(path.string(), ": `space_from` is ", name_of(*plan.settings.space_from),
+    throw Error(path.string(), ": `space_from` is ", shown_setting(plan.settings.space_from),
                 ", but the file has ", by_key.empty() ? "a pooled space" : "a space for each list");
   }
   if (plan.pools()) return space;
@@ -99,7 +99,7 @@ class SpaceSource {
   SpaceSource(const ReusedSpaces& wanted, const ComparisonPlan& plan)
       : wanted_(wanted), plan_(plan) {
     if (plan.settings.space != SpaceMethod::search)
-      throw Error("`spaces` does not apply to `space` ", name_of(*plan.settings.space));
+      throw Error("`spaces` does not apply to `space` ", shown_setting(plan.settings.space));
     for (const ComparisonJob& job : plan.jobs) {
       if (job.candidate->table != nullptr && !is_regular_file(path_of(job)))
         throw Error("`spaces`: there is no ", path_of(job).string());
@@ -135,14 +135,14 @@ class SpaceSource {
   void check_requirements() const {
     const std::string these = join_text(", but the spaces in ", wanted_.folder.string());
     if (!provenance) return;
-    if ((provenance->space_from == name_of(SpaceFrom::pooled)) != plan_.pools()) {
-      throw Error("`space_from` is ", name_of(*plan_.settings.space_from), these,
+    if ((provenance->space_from == shown_setting(SpaceFrom::pooled)) != plan_.pools()) {
+      throw Error("`space_from` is ", shown_setting(plan_.settings.space_from), these,
                   " were made with ", provenance->space_from);
     }
     // Under folds there are no test lists, so the training lists are all there are.
     const bool both = plan_.test().empty() && search_on() == SearchOn::train;
     if (wanted_.search_on && *wanted_.search_on != search_on() && !both) {
-      throw Error("`search_on` is ", name_of(*wanted_.search_on), these, " were searched on ",
+      throw Error("`search_on` is ", shown_setting(wanted_.search_on), these, " were searched on ",
                   listed(provenance->lists));
     }
     if (wanted_.max_size && *wanted_.max_size != provenance->max_size) {
@@ -161,7 +161,7 @@ class SpaceSource {
       settings["refresh-max-size"] = *plan_.settings.max_size;
     }
     Json real = provenance ? provenance->to_json() : Json::object();
-    if (provenance) real["search-on"] = name_of(search_on());
+    if (provenance) real["search-on"] = shown_setting(search_on());
     std::vector<std::string> changes;
     for (const char* key : {"method", "search-on", "bound", "steps", "top", "max-size"}) {
       if (settings[key] != real[key])

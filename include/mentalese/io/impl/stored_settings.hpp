@@ -3,12 +3,9 @@
 // The `settings` of `run.json`, and how a later run takes them up.
 
 #include <algorithm>
-#include <array>
-#include <cstddef>
-#include <filesystem>
-#include <initializer_list>
 #include <optional>
 #include <string>
+#include <type_traits>
 #include <utility>
 #include <variant>
 #include <vector>
@@ -33,19 +30,14 @@ inline Json recorded_settings(const FolderSettings& folder, const ComparisonPlan
       throw Error("a note may not be called '", key, "', as a setting is");
     settings[key] = std::move(value);
   };
-  add("space", name_of(*plan.settings.space));
-  if (plan.settings.hold_out == HoldOut::participants) add("hold-out", "participants");
-  if (!plan.enumerates) {
-    add("method", name_of(*plan.settings.method));
-    add("space-from", name_of(*plan.settings.space_from));
-  }
-  if (*plan.settings.labellings > 0) add("labellings", *plan.settings.labellings);
-  add("spaces", folder.spaces.folder.string());
-  add("search-on", name_of(plan.settings.search_on));
-  add("bound", *plan.settings.bound);
-  for (const auto& count : mentalese::detail::counts_in(plan.settings))
-    add(count.name, count.value);
-  add("parameter-priors", name_of(*plan.settings.parameter_priors));
+  for_each_setting(plan.settings, [&](const std::string& name, const auto& setting) {
+    const Json value = shown_setting(setting);
+    // Runs that are from before a setting was added have its first value, and lack its key.
+    if ((name == "hold_out" && value == "concepts") || (name == "labellings" && value == 0)) return;
+    if (plan.enumerates && (name == "method" || name == "space_from")) return;
+    if (name == "search_on") add("spaces", folder.spaces.folder.string());
+    add(name, value);
+  });
   return settings;
 }
 
@@ -63,35 +55,36 @@ inline Json settings_to_keep(const FolderSettings& folder) {
   const auto reused = read_record(folder.spaces.folder);
   Json settings = reused ? reused->settings : with_later_settings(Json::object());
   settings["space"] = "search";
-  for (const char* of_fits : {"starts", "parameter-priors", "refresh-max-size"})
-    settings.erase(of_fits);
+  for (const char* its_own :
+       {"steps", "top", "bound", "starts", "parameter-priors", "refresh-max-size"})
+    settings.erase(its_own);
   return {{"settings", settings}};
+}
+
+template <class Value>
+std::optional<Value> setting_in(const Json& stored) {
+  if constexpr (std::is_enum_v<Value>) {
+    for (int i = 0; const char* name : mentalese::detail::names_of(Value{})) {
+      if (stored == name) return static_cast<Value>(i);
+      ++i;
+    }
+  } else if (std::is_integral_v<Value> ? stored.is_number_unsigned() : stored.is_number()) {
+    return stored.get<Value>();
+  }
+  return std::nullopt;
 }
 
 // Fills in from `recorded` what is left open, since the defaults may have been others.
 inline ComparisonSettings as_recorded(ComparisonSettings settings, Json recorded) {
-  const auto choice = [&]<class T>(const char* key, std::optional<T>& setting,
-                                   std::initializer_list<T> choices) {
-    for (const T one : choices) {
-      if (!setting && recorded[key] == name_of(one)) setting = one;
+  if (recorded.contains("refresh-max-size")) recorded["max-size"] = recorded["refresh-max-size"];
+  if (recorded.contains("method")) recorded.emplace("labellings", 0U);
+  if (settings.method == SearchMethod::chain) recorded["labellings"] = nullptr;
+  for_each_setting(settings, [&]<class Setting>(std::string key, Setting& setting) {
+    if constexpr (mentalese::detail::is_optional<Setting>) {
+      std::ranges::replace(key, '_', '-');
+      if (!setting) setting = setting_in<typename Setting::value_type>(recorded[key]);
     }
-  };
-  const auto count = [&](const char* key, std::optional<std::size_t>& setting) {
-    if (!setting && recorded[key].is_number_unsigned()) setting = recorded[key].get<std::size_t>();
-  };
-  choice("space", settings.space,
-         {SpaceMethod::search, SpaceMethod::enumerate, SpaceMethod::shortest, SpaceMethod::exact});
-  choice("method", settings.method, {SearchMethod::search, SearchMethod::chain});
-  choice("space-from", settings.space_from, {SpaceFrom::pooled, SpaceFrom::list, SpaceFrom::past});
-  choice("parameter-priors", settings.parameter_priors,
-         {ParameterPriors::weak, ParameterPriors::flat});
-  count("refresh-max-size", settings.max_size);
-  count("max-size", settings.max_size);
-  count("starts", settings.starts);
-  if (recorded["method"].is_string() && settings.method != SearchMethod::chain) {
-    count("labellings", settings.labellings);
-    settings.labellings = settings.labellings.value_or(0);
-  }
+  });
   return settings;
 }
 

@@ -14,12 +14,52 @@
 #include <string>
 #include <vector>
 
+#include <boost/hana/accessors.hpp>
+#include <boost/hana/adapt_struct.hpp>
+#include <boost/hana/for_each.hpp>
+
 #include <mentalese/space/discoveries.hpp>
 #include <mentalese/study/candidate.hpp>
 #include <mentalese/study/comparison_results.hpp>
 #include <mentalese/study/comparison_settings.hpp>
 
+// In the order of `run.json`, on which the keys of stored runs depend.
+BOOST_HANA_ADAPT_STRUCT(mentalese::ComparisonSettings, space, hold_out, method, space_from,
+                        labellings, search_on, bound, steps, top, max_size, refresh,
+                        max_evaluations, samples, folds, repeats, seed, starts, parameter_priors);
+
 namespace mentalese::detail {
+
+// Calls `visit(name, member)` for each setting.
+template <class Settings, class Visit>
+void for_each_setting(Settings& settings, const Visit& visit) {
+  namespace hana = boost::hana;
+  hana::for_each(hana::accessors<ComparisonSettings>(), [&](auto member) {
+    visit(std::string(hana::first(member).c_str()), hana::second(member)(settings));
+  });
+}
+
+// The names of a setting's choices, in order.
+constexpr auto names_of(SpaceMethod /*any*/) {
+  return std::array{"search", "enumerate", "shortest", "exact"};
+}
+constexpr auto names_of(SearchMethod /*any*/) { return std::array{"search", "chain"}; }
+constexpr auto names_of(SpaceFrom /*any*/) { return std::array{"pooled", "list", "past"}; }
+constexpr auto names_of(SearchOn /*any*/) { return std::array{"all", "train"}; }
+constexpr auto names_of(HoldOut /*any*/) { return std::array{"concepts", "participants"}; }
+constexpr auto names_of(ParameterPriors /*any*/) { return std::array{"weak", "flat"}; }
+
+// A setting that has been given, as a number or the name of its choice.
+template <class Setting>
+auto shown_setting(const Setting& setting) {
+  if constexpr (is_optional<Setting>) {
+    return shown_setting(setting.value());
+  } else if constexpr (std::is_enum_v<Setting>) {
+    return names_of(setting).at(static_cast<std::size_t>(setting));
+  } else {
+    return setting;
+  }
+}
 
 // One candidate, with one seed.
 struct ComparisonJob {
@@ -86,27 +126,6 @@ void for_each_person(std::span<const AnsweredList> lists, const CandidateFit& fi
     }
     shared = shared.subspan(trials);
   }
-}
-
-struct CountSetting {
-  const char* name;
-  std::size_t value;
-  std::size_t least;
-  std::size_t most;  // beyond which it would exhaust memory, or never finish
-};
-
-// In the order of `run.json`, on which the keys of stored runs depend.
-inline std::array<CountSetting, 10> counts_in(const ComparisonSettings& s) {
-  return {{{"steps", *s.steps, 1, 10'000'000'000},
-           {"top", *s.top, 1, 100'000'000},
-           {"max_size", *s.max_size, 1, SIZE_MAX},
-           {"refresh", s.refresh, 0, 1000},
-           {"max_evaluations", s.max_evaluations, 1, 1'000'000'000},
-           {"samples", s.samples, 0, 1'000'000},
-           {"folds", s.folds, 0, SIZE_MAX},
-           {"repeats", s.repeats, 1, SIZE_MAX},
-           {"seed", s.seed, 0, SIZE_MAX},
-           {"starts", *s.starts, 0, 1000}}};
 }
 
 // A fit alone has no test lists, and a prediction needs no answers to them.

@@ -3,6 +3,7 @@
 // Checking what a comparison has been asked to do, before any long work starts.
 
 #include <algorithm>
+#include <array>
 #include <iterator>
 #include <set>
 #include <utility>
@@ -17,6 +18,24 @@
 
 namespace mentalese::detail {
 
+struct CountSetting {
+  const char* name;
+  std::size_t value;
+  std::size_t least;
+  std::size_t most;  // beyond which it would exhaust memory, or never finish
+};
+
+inline std::array<CountSetting, 8> counts_in(const ComparisonSettings& s) {
+  return {{{"steps", *s.steps, 1, 10'000'000'000},
+           {"top", *s.top, 1, 100'000'000},
+           {"labellings", *s.labellings, 0, 1'000'000},
+           {"refresh", s.refresh, 0, 1000},
+           {"max_evaluations", s.max_evaluations, 1, 1'000'000'000},
+           {"samples", s.samples, 0, 1'000'000},
+           {"repeats", s.repeats, 1, SIZE_MAX},
+           {"starts", *s.starts, 0, 1000}}};
+}
+
 inline void check_settings(const ComparisonSettings& s) {
   if (*s.max_size == 0 || *s.max_size > max_size_cap)
     throw Error("`max_size`, the size cap, must be from 1 to ", max_size_cap);
@@ -29,11 +48,10 @@ inline void check_settings(const ComparisonSettings& s) {
   if (s.space != SpaceMethod::search && s.refresh > 0)
     throw Error("`refresh` does not apply to `space` enumerate, shortest or exact");
   if (s.space >= SpaceMethod::shortest && *s.bound > 0)
-    throw Error("`bound` does not apply to `space` ",
-                s.space == SpaceMethod::exact ? "exact" : "shortest");
+    throw Error("`bound` does not apply to `space` ", shown_setting(s.space));
   if (*s.labellings > 0 && s.method == SearchMethod::chain)
     throw Error("`labellings` applies only to a space from `method` search");
-  if (*s.labellings > 1'000'000) throw Error("`labellings` must be at most 1000000");
+
   if (s.folds == 0 && s.hold_out == HoldOut::participants)
     throw Error("holding out participants needs `folds`");
   if (s.folds > 0 && (s.refresh > 0 || s.samples > 0))
@@ -258,14 +276,10 @@ inline void add_jobs(ComparisonPlan& plan, const std::vector<Candidate>& candida
 
 // What the ranks must agree on.
 inline std::string key_of(const ComparisonPlan& plan) {
-  const ComparisonSettings& s = plan.settings;
-  std::uint64_t hash =
-      mix(plan.list_fingerprint,
-          join_text(static_cast<int>(*s.space), static_cast<int>(*s.method),
-                    static_cast<int>(*s.space_from), static_cast<int>(s.search_on),
-                    static_cast<int>(s.hold_out), static_cast<int>(*s.parameter_priors), *s.bound,
-                    ' ', *s.labellings));
-  for (const CountSetting& count : counts_in(s)) hash = mix(hash, count.value);
+  std::uint64_t hash = plan.list_fingerprint;
+  for_each_setting(plan.settings, [&](const std::string& /*name*/, const auto& setting) {
+    hash = mix(hash, join_text(shown_setting(setting)));
+  });
   for (const ComparisonJob& job : plan.jobs) {
     const std::string& name = job.candidate->name;
     hash = mix(mix(hash, plan.candidate_fingerprints.at(name)), plan.simpler_fingerprints.at(name));
