@@ -130,6 +130,11 @@ TEST_CASE("a table has the shortest formula of every Boolean function, and knows
   const auto few = behaviour_table<Logic>(std::vector{0, 1, 2, 3, 4, 5, 6, 7}, {.rows = 5});
   CHECK_FALSE(few.complete);
   CHECK(few.rows.size() == 8);  // four leaves, and their negations
+  const auto small = behaviour_table<Logic>(std::vector{0, 1, 2, 3, 4, 5, 6, 7}, {.size_cap = 2});
+  CHECK_FALSE(small.complete);
+  CHECK(small.rows.size() == 8);
+  CHECK_THROWS_WITH_AS(behaviour_table<Logic>(std::vector{0}, {.sums = true, .size_cap = 2}),
+                       doctest::Contains("no size cap"), Error);
 }
 
 TEST_CASE("a table of endless behaviours ends at its limits, and says what it cannot prove") {

@@ -24,9 +24,7 @@ inline double pearson_correlation(std::span<const double> a, std::span<const dou
     detail::subtract_mean(values);
     return values;
   };
-  const auto dot = [](const std::vector<double>& u, const std::vector<double>& v) {
-    return std::inner_product(u.begin(), u.end(), v.begin(), 0.0);
-  };
+  using detail::dot;
   const std::vector<double> x = centred(a);
   const std::vector<double> y = centred(b);
   return std::clamp(dot(x, y) / std::sqrt(dot(x, x) * dot(y, y)), -1.0, 1.0);
@@ -65,7 +63,7 @@ inline double signed_rank_test(std::vector<double> differences) {
       chance[sum] = (chance[sum] + (sum >= rank ? chance[sum - rank] : 0)) / 2;
     }
   }
-  return std::min(1.0, 2 * std::accumulate(chance.begin(), chance.end(), 0.0));
+  return std::min(1.0, 2 * detail::total_of(chance));
 }
 
 /// How far the sum of some values is from zero.
@@ -90,11 +88,11 @@ namespace mentalese {
 
 MENTALESE_INLINE SumTest sum_test(std::vector<double> values) {
   constexpr double unknown = detail::not_a_number;
-  const double sum = std::accumulate(values.begin(), values.end(), 0.0);
+  const double sum = detail::total_of(values);
   if (values.size() < 2 || !std::isfinite(sum)) return {{unknown, unknown}, unknown};
   const auto count = static_cast<double>(values.size());
   detail::subtract_mean(values);
-  const double squares = std::inner_product(values.begin(), values.end(), values.begin(), 0.0);
+  const double squares = detail::dot(values, values);
   const double error = std::sqrt(squares * count / (count - 1));
   using Policy = boost::math::policies::policy<boost::math::policies::promote_double<false>>;
   const boost::math::students_t_distribution<double, Policy> student(count - 1);

@@ -11,6 +11,7 @@
 #include <mentalese/fitting/parameter.hpp>
 #include <mentalese/support/check.hpp>
 #include <mentalese/support/prebuilt.hpp>
+#include <mentalese/support/series.hpp>
 
 namespace mentalese {
 
@@ -75,7 +76,6 @@ class Term {
 #include <algorithm>
 #include <cmath>
 #include <cstddef>
-#include <numeric>
 #include <optional>
 #include <unordered_map>
 #include <utility>
@@ -209,7 +209,7 @@ MENTALESE_INLINE double Term::total(const Values& values, Values& gradient) cons
       std::ranges::transform(sum, pulled[input], sum.begin(), std::plus{});
     }
   }
-  return std::accumulate(computed.back().values.begin(), computed.back().values.end(), 0.0);
+  return detail::total_of(computed.back().values);
 }
 
 }  // namespace mentalese

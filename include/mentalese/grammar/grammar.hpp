@@ -3,7 +3,6 @@
 // Collecting rules into a grammar, and from that its rule table, with the checks that need it
 // whole.
 
-#include <algorithm>
 #include <array>
 #include <cmath>
 #include <cstddef>

@@ -36,7 +36,6 @@ Pcfg discounted(const Pcfg& pcfg, double discount);
 #include <cmath>
 #include <cstddef>
 #include <limits>
-#include <optional>
 #include <utility>
 #include <vector>
 

@@ -3,7 +3,6 @@
 // H-LOT as a `GenerativeModel`: its grammar and its theta, open to further rules.
 
 #include <cstddef>
-#include <cstdint>
 #include <vector>
 
 #include <mentalese/hlot/prior.hpp>

@@ -3,7 +3,6 @@
 // Everything that a grammar can say of some inputs: the cheapest expression for each behaviour, and
 // the summed probability of all its expressions, whatever their size.
 
-#include <cmath>
 #include <concepts>
 #include <cstddef>
 #include <limits>
@@ -15,6 +14,7 @@
 
 #include <mentalese/evaluate/bit_sliced.hpp>
 #include <mentalese/evaluate/columns.hpp>
+#include <mentalese/expression/generate.hpp>
 #include <mentalese/expression/print.hpp>
 #include <mentalese/grammar/pcfg.hpp>
 #include <mentalese/inference/run.hpp>
@@ -44,6 +44,8 @@ struct TableOptions {
   /// A step tries one rule on some children. Evaluating a whole subtree, as under a binder, takes
   /// 100.
   Budget budget{.steps = 2'000'000'000};
+  /// Expressions with more nodes are left out. It cannot be lowered beside `sums`.
+  std::size_t size_cap = max_size_cap;
 };
 
 /// One behaviour, with its cheapest expression.

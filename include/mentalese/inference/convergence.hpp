@@ -41,7 +41,6 @@ Interval highest_density_interval(std::vector<double> draws, double mass = 0.95)
 #include <cmath>
 #include <cstddef>
 #include <numbers>
-#include <numeric>
 #include <span>
 
 namespace mentalese {
@@ -118,8 +117,7 @@ class SplitChains {
       means.push_back(subtract_mean(std::span(values).subspan(first, length_)));
     }
     subtract_mean(means);
-    const double between = std::inner_product(means.begin(), means.end(), means.begin(), 0.0) /
-                           static_cast<double>(means.size() - 1);
+    const double between = dot(means, means) / static_cast<double>(means.size() - 1);
     const double spread = autocovariance(values, 0);
     const auto length = static_cast<double>(length_);
     return {spread * length / (length - 1), spread + between};

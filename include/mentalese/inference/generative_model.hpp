@@ -160,10 +160,8 @@ GenerativePosterior sampled_posterior(const GenerativeModel& model,
 
 #if MENTALESE_DEFINES(inference)
 
-#include <algorithm>
 #include <cmath>
 #include <map>
-#include <numeric>
 #include <set>
 #include <utility>
 

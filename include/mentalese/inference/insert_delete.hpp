@@ -65,7 +65,6 @@ class InsertDelete {
 
 #include <cmath>
 #include <cstdint>
-#include <utility>
 
 namespace mentalese {
 

@@ -2,7 +2,6 @@
 
 // Sequential Monte Carlo over growing data.
 
-#include <algorithm>
 #include <cmath>
 #include <cstddef>
 #include <cstdint>

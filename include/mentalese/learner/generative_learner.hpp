@@ -68,7 +68,6 @@ GenerativeModel with_values(GenerativeModel model, const Values& values);
 #include <cstdint>
 #include <map>
 #include <string>
-#include <tuple>
 #include <unordered_set>
 #include <utility>
 

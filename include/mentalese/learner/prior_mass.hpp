@@ -9,6 +9,7 @@
 #include <mentalese/inference/behaviour_table.hpp>
 #include <mentalese/space/collapsed_space.hpp>
 #include <mentalese/support/prebuilt.hpp>
+#include <mentalese/support/series.hpp>
 
 namespace mentalese {
 
@@ -78,10 +79,8 @@ bool tempered_prior_sums(const RuleTable& table, double temperature);
 #include <algorithm>
 #include <cmath>
 #include <cstddef>
-#include <cstdint>
 #include <functional>
 #include <map>
-#include <numeric>
 #include <span>
 #include <utility>
 
@@ -241,19 +240,19 @@ MENTALESE_INLINE Term prior_mass(const SharedSpace& space, const Term& log_prior
     Numbers mass(space->behaviours.size());
     for (const auto& cell : space->cells)
       mass[cell.behaviour] += cell.expressions * weights[cell.counts];
-    const double total = std::accumulate(mass.begin(), mass.end(), 0.0);
+    const double total = detail::total_of(mass);
     for (double& share : mass) share /= total;
-    return Computed{
-        mass, [=, size = logs.size()](const Numbers& slopes) {
-          std::vector<Numbers> pulled{Numbers(size)};
-          if (size == 1) return pulled;
-          const double mean = std::inner_product(mass.begin(), mass.end(), slopes.begin(), 0.0);
-          for (const auto& cell : space->cells) {
-            pulled[0][cell.counts] += cell.expressions * (slopes[cell.behaviour] - mean);
-          }
-          for (std::size_t i = 0; i < size; ++i) pulled[0][i] *= weights[i] / total;
-          return pulled;
-        }};
+    return Computed{mass, [=, size = logs.size()](const Numbers& slopes) {
+                      std::vector<Numbers> pulled{Numbers(size)};
+                      if (size == 1) return pulled;
+                      const double mean = detail::dot(mass, slopes);
+                      for (const auto& cell : space->cells) {
+                        pulled[0][cell.counts] +=
+                            cell.expressions * (slopes[cell.behaviour] - mean);
+                      }
+                      for (std::size_t i = 0; i < size; ++i) pulled[0][i] *= weights[i] / total;
+                      return pulled;
+                    }};
   };
   return {{log_prior}, operation};
 }

@@ -4,7 +4,6 @@
 
 #include <cmath>
 #include <cstddef>
-#include <cstdint>
 #include <functional>
 #include <numeric>
 #include <utility>
@@ -105,15 +104,7 @@ class DiscretePrior {
 template <class Base, class Variables>
 struct std::hash<mentalese::Augmented<Base, Variables>> {
   std::size_t operator()(const mentalese::Augmented<Base, Variables>& hypothesis) const {
-    std::uint64_t result = std::hash<Base>{}(hypothesis.base);
-    const auto fold = [&]<class Value>(const Value& value) {
-      result = mentalese::mix(result, std::hash<Value>{}(value));
-    };
-    if constexpr (std::is_default_constructible_v<std::hash<Variables>>) {
-      fold(hypothesis.variables);
-    } else {
-      for (const auto& value : hypothesis.variables) fold(value);
-    }
-    return result;
+    return mentalese::mix(std::hash<Base>{}(hypothesis.base),
+                          mentalese::deep_hash(hypothesis.variables));
   }
 };

@@ -10,12 +10,12 @@
 #include <array>
 #include <cmath>
 #include <cstddef>
-#include <numeric>
 #include <span>
 #include <vector>
 
 #include <mentalese/model/label_noise.hpp>
 #include <mentalese/model/power_law_sum.hpp>
+#include <mentalese/support/series.hpp>
 
 namespace mentalese::detail {
 
@@ -79,9 +79,7 @@ class NoiseGradient {
            std::span<const double> slopes) {
     const double cost = costs_->costs_[label];
     if (cost == impossible) return;
-    const auto pull = [&](std::span<const double> values) {
-      return std::inner_product(slopes.begin(), slopes.end(), values.begin(), 0.0);
-    };
+    const auto pull = [&](std::span<const double> values) { return dot(slopes, values); };
     sums_.resize(mistakes.size());
     // Scores are sums times the cost, unless that is 0.
     if (cost == 0) costs_->memory_[label](mistakes, sums_);

@@ -13,6 +13,8 @@
 #include <span>
 #include <vector>
 
+#include <mentalese/support/series.hpp>
+
 namespace mentalese::detail {
 
 // out[t] is the sum, over s up to t, of series[s] * age^-beta, where the age is t - s + 1.
@@ -106,9 +108,8 @@ class PowerLawSum {
       shares.push_back((1 + std::exp(-u)) *
                        std::exp(exponent * log_rate - youngest * std::exp(log_rate)));
     }
-    const double total = std::accumulate(shares.begin(), shares.end(), 0.0);
-    const double mean =
-        std::inner_product(shares.begin(), shares.end(), log_rates.begin(), 0.0) / total;
+    const double total = total_of(shares);
+    const double mean = dot(shares, log_rates) / total;
     for (const double factor : binomial_form(static_cast<std::size_t>(degree))) {
       for (std::size_t i = 0; i < shares.size(); ++i) {
         Fading& pair = i % 2 == 0 ? fading_.emplace_back() : fading_.back();

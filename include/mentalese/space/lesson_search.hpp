@@ -2,41 +2,14 @@
 
 // Finding a list's hypotheses by evolution, as `search` does.
 
-#include <algorithm>
 #include <cstddef>
-#include <cstdint>
 #include <span>
-#include <vector>
 
-#include <mentalese/inference/behaviour_table.hpp>
 #include <mentalese/space/search.hpp>
+#include <mentalese/space/simplest_concepts.hpp>
 #include <mentalese/support/prebuilt.hpp>
 
 namespace mentalese {
-
-namespace detail {
-
-struct Founders {
-  std::vector<Expression> expressions{};
-  bool complete = false;  // whether the grammar can label the probes' inputs in no other way
-};
-
-Founders likeliest_concepts(const RuleTable& table, std::span<const AnyClassifier> probes,
-                            TableOptions limits, std::size_t size_cap);
-
-}  // namespace detail
-
-/// The likeliest expression under a grammar's PCFG for each way of behaving on the inputs of
-/// `probes`, likeliest first and within the learner's size cap. It reads no label. It ends at
-/// about `count` of them, or sooner where most of what it tries is nothing new.
-inline std::vector<Expression> simplest_concepts(
-    const RuleTable& table, std::span<const AnyClassifier> probes, std::size_t count,
-    const ConceptLearner& learner = SearchSettings{}.learner) {
-  const Budget budget{.steps = 100 * std::min<std::size_t>(count, UINT32_MAX) + 100};
-  return detail::likeliest_concepts(table, probes, {.rows = count, .budget = budget},
-                                    learner.size_cap)
-      .expressions;
-}
 
 /// Before each set of a lesson, keeps the `settings.top` most probable ways of labelling the inputs
 /// so far and that set's, each as its likeliest expression. One population lives through the list,

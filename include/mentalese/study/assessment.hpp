@@ -138,7 +138,6 @@ std::vector<Standing> standings(std::span<const Assessment> models);
 #if MENTALESE_DEFINES(study)
 
 #include <algorithm>
-#include <numeric>
 
 #include <mentalese/support/series.hpp>
 
@@ -185,7 +184,7 @@ MENTALESE_INLINE Assessment assess(std::span<const double> p_yes,
   for (auto& [model, people] : accuracies) {
     if (!model.empty()) means.add(detail::subtract_mean(model), detail::subtract_mean(people));
   }
-  result.log_likelihood = std::accumulate(result.by_group.begin(), result.by_group.end(), 0.0);
+  result.log_likelihood = detail::total_of(result.by_group);
   result.r2_response = trials.r2();
   result.r2_mean = means.r2();
   return result;

@@ -5,7 +5,6 @@
 #include <cstddef>
 #include <memory>
 #include <ostream>
-#include <span>
 #include <string>
 #include <utility>
 #include <vector>

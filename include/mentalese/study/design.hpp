@@ -19,12 +19,10 @@ std::string describe(const Experiment& experiment);
 #if MENTALESE_DEFINES(study)
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <cstddef>
 #include <map>
 #include <set>
-#include <utility>
 #include <vector>
 
 #include <mentalese/support/text.hpp>

@@ -6,10 +6,8 @@
 #include <cmath>
 #include <cstddef>
 #include <map>
-#include <numeric>
 #include <span>
 #include <string>
-#include <utility>
 #include <vector>
 
 #include <mentalese/study/answered_list.hpp>
@@ -60,7 +58,7 @@ inline double accuracy_of(const PersonAnswers& person, const Labels& labels) {
 // NaN for a single run, which nothing is below.
 inline double least_accuracy(std::vector<double> runs, double deviations) {
   const double mean = subtract_mean(runs);
-  const double squares = std::inner_product(runs.begin(), runs.end(), runs.begin(), 0.0);
+  const double squares = dot(runs, runs);
   return mean - deviations * std::sqrt(squares / static_cast<double>(runs.size() - 1));
 }
 

@@ -9,6 +9,7 @@
 #include <mentalese/study/answered_list.hpp>
 #include <mentalese/study/assessment.hpp>
 #include <mentalese/support/prebuilt.hpp>
+#include <mentalese/support/series.hpp>
 
 namespace mentalese {
 
@@ -144,8 +145,7 @@ MENTALESE_INLINE Fit fit_likelihood(const Term& log_likelihood, const Values& st
   }
   const Values values = posterior.values(best.x);
   const Numbers by_trial = log_likelihood(values);
-  return {values, std::accumulate(by_trial.begin(), by_trial.end(), 0.0), best.converged,
-          evaluations};
+  return {values, detail::total_of(by_trial), best.converged, evaluations};
 }
 
 }  // namespace mentalese

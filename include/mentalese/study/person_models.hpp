@@ -3,7 +3,6 @@
 // Stock models of the probability that one person says yes, for any grammar. Each gives a number
 // for each of the `PersonTrials` of the context's lists.
 
-#include <cstddef>
 #include <vector>
 
 #include <mentalese/study/candidate.hpp>

@@ -2,8 +2,6 @@
 
 // Models for the lists of `io::read_trials`, in the terms of `compare_candidates`.
 
-#include <span>
-#include <utility>
 #include <vector>
 
 #include <mentalese/wudsy/candidates.hpp>

@@ -8,7 +8,6 @@
 #include <array>
 #include <cstddef>
 #include <functional>
-#include <iterator>
 #include <memory>
 #include <set>
 #include <span>

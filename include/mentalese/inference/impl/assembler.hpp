@@ -5,7 +5,6 @@
 // rules choose or concatenate is found by trying them.
 
 #include <algorithm>
-#include <bit>
 #include <cmath>
 #include <cstddef>
 #include <cstdint>

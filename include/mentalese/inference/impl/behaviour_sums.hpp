@@ -12,7 +12,6 @@
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
-#include <numeric>
 #include <optional>
 #include <span>
 #include <utility>
@@ -21,6 +20,7 @@
 #include <mentalese/grammar/impl/branching.hpp>
 #include <mentalese/inference/impl/convolution.hpp>
 #include <mentalese/inference/impl/subtree_table.hpp>
+#include <mentalese/support/series.hpp>
 
 namespace mentalese::detail {
 
@@ -136,10 +136,6 @@ class BehaviourSums {
 
  private:
   static constexpr double tolerance = 1e-12;
-
-  static double dot(const Numbers& a, const Numbers& b) {
-    return std::inner_product(a.begin(), a.end(), b.begin(), 0.0);
-  }
 
   static double combinations(const SubtreeTable& table, const SubtreeTable::Way& way) {
     double count = 1;
@@ -285,7 +281,7 @@ class BehaviourSums {
     for (std::size_t place = sizes_.size(), i = products.size(); place-- > 0;) {
       Numbers next(sizes_[place]);
       for (; i > 0 && productions_[i - 1].state == place; --i) push_through(i - 1, solution, next);
-      const double total = std::accumulate(next.begin(), next.end(), 0.0);
+      const double total = total_of(next);
       for (std::size_t k = 0; k < next.size() && total > 0; ++k) {
         const double share = std::max(next[k], 0.0) / total;
         const double change = std::abs(share - std::exchange(solution.shares[place][k], share));

@@ -4,9 +4,7 @@
 #include <cmath>
 #include <cstddef>
 #include <memory>
-#include <vector>
 
-#include <mentalese/expression/generate.hpp>
 #include <mentalese/grammar/growth.hpp>
 #include <mentalese/inference/behaviour_table.hpp>
 #include <mentalese/inference/impl/behaviour_sums.hpp>
@@ -45,6 +43,9 @@ MENTALESE_INLINE BehaviourTable<BehaviourId> table_of(SubtreeTable& table,
   const Pcfg& grammar = table.grammar;
   const Budget& budget = options.budget;
   budget.check();
+  check_size_cap(table.max_size = options.size_cap);
+  if (options.sums && options.size_cap < max_size_cap)
+    throw Error("sums are over expressions of every size, so they take no size cap");
   if (std::isnan(options.max_cost)) throw Error("a table's max_cost must be a number, but is NaN");
   if (options.sums && !table.omitted.empty()) {
     throw Error("there is no exact sum over '",

@@ -12,12 +12,10 @@
 #include <exception>
 #include <functional>
 #include <iterator>
-#include <limits>
 #include <map>
 #include <mutex>
 #include <optional>
 #include <set>
-#include <string>
 #include <string_view>
 #include <tuple>
 #include <utility>

@@ -4,7 +4,6 @@
 // Within a set, all the work is on the few ways of labelling it.
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <cstddef>
 #include <cstdint>

@@ -16,10 +16,8 @@
 #include <tsl/robin_map.h>
 #include <tsl/robin_set.h>
 
-#include <mentalese/evaluate/truth_tables.hpp>
 #include <mentalese/inference/impl/elites.hpp>
 #include <mentalese/inference/impl/mutation.hpp>
-#include <mentalese/inference/impl/subtree_table.hpp>
 #include <mentalese/inference/search_model.hpp>
 #include <mentalese/space/lesson_search.hpp>
 #include <mentalese/support/prebuilt.hpp>
@@ -139,7 +137,9 @@ class LessonEvolution {
         joining_(Pcfg(table), settings.learner.size_cap) {
     for (std::size_t i = 0; i < std::min(bred_founders, founders.size()) && settings.steps > 0;
          ++i) {
-      if (founders[i].size() <= settings.learner.size_cap) keep_founder(i);
+      if (founders[i].size() > settings.learner.size_cap) continue;
+      lesson.classifier(founders[i], child_.extension);
+      keep_founder(i, log_prior_of(founders[i]));
     }
   }
 
@@ -222,7 +222,7 @@ class LessonEvolution {
           founders_[i].size() > settings_.learner.size_cap)
         continue;
       last_taken_ = std::max(last_taken_, i);
-      const std::size_t member = keep_founder(i);
+      const std::size_t member = keep_founder(i, log_prior);
       members_[member].likelihood = score_->split(child_.extension);
       enter(member, views_for(members_[member], nullptr));
     }
@@ -234,16 +234,16 @@ class LessonEvolution {
     std::ranges::copy(child_.extension.words(), std::back_inserter(extensions_));
   }
 
-  std::size_t keep_founder(std::size_t i) {
+  // The child must have its extension.
+  std::size_t keep_founder(std::size_t i, double log_prior) {
     child_.expression = founders_[i];
+    child_.hash = child_.expression.hash();
     child_.precedence = UINT64_MAX - i;
-    child_.log_prior = log_prior_of(founders_[i]);
-    lesson_.classifier(founders_[i], child_.extension);
+    child_.log_prior = log_prior;
     return keep_child();
   }
 
   std::size_t keep_child() {
-    child_.hash = child_.expression.hash();
     known_.insert(child_.hash);
     members_.push_back(child_);
     return members_.size() - 1;
@@ -367,45 +367,6 @@ class LessonEvolution {
   Member child_{};
   Expression second_move_;
 };
-
-// Gives the inputs of each classifier in turn, each from a fresh word. It serves one thread.
-class Concatenation {
- public:
-  explicit Concatenation(std::span<const AnyClassifier> parts) : parts_(parts) {}
-
-  void operator()(const Expression& expression, Bits& extension) const {
-    if (parts_.size() == 1) return parts_[0](expression, extension);
-    words_.clear();
-    for (const AnyClassifier& part : parts_) {
-      part(expression, one_);
-      std::copy_n(one_.words().begin(), (one_.size() + 63) / 64, std::back_inserter(words_));
-    }
-    extension.resize(64 * words_.size());
-    std::ranges::copy(words_, extension.words().begin());
-  }
-
- private:
-  std::span<const AnyClassifier> parts_;
-  mutable Bits one_;
-  mutable std::vector<std::uint64_t> words_;
-};
-
-MENTALESE_INLINE Founders likeliest_concepts(const RuleTable& table,
-                                             std::span<const AnyClassifier> probes,
-                                             TableOptions limits, std::size_t size_cap) {
-  const auto is_stock = [&](const AnyClassifier& probe) {
-    return ClassifierAccess::behaviours(probe, table) != nullptr;
-  };
-  const AnyClassifier all = Concatenation(probes);
-  TruthTables truth(table, all, inputs_of(table, all), std::ranges::all_of(probes, is_stock));
-  SubtreeTable subtrees(table, truth);
-  subtrees.max_size = size_cap;
-  limits.cheapest = Cheapest::likeliest;
-  auto concepts = table_of(subtrees, limits);
-  Founders founders{.complete = concepts.complete};
-  for (auto& row : concepts.rows) founders.expressions.push_back(std::move(row.expression));
-  return founders;
-}
 
 }  // namespace detail
 

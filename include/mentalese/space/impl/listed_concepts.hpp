@@ -1,7 +1,6 @@
 #pragma once
 
 #include <algorithm>
-#include <utility>
 
 #include <mentalese/evaluate/truth_tables.hpp>
 #include <mentalese/inference/behaviour_table.hpp>

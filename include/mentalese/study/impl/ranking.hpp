@@ -7,7 +7,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <map>
-#include <numeric>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -16,17 +15,16 @@
 
 #include <mentalese/study/fit.hpp>
 #include <mentalese/study/impl/comparison_plan.hpp>
+#include <mentalese/support/series.hpp>
 
 namespace mentalese::detail {
 
 inline void add_spread(RankedCandidate& row) {
   if (row.repeats.size() < 2) return;
   const auto count = static_cast<double>(row.repeats.size());
-  const double mean = std::accumulate(row.repeats.begin(), row.repeats.end(), 0.0) / count;
-  double squares = 0;
-  for (const double one : row.repeats) squares += (one - mean) * (one - mean);
-  row.repeats_mean = mean;
-  row.repeats_sd = std::sqrt(squares / (count - 1));
+  Numbers gaps = row.repeats;
+  row.repeats_mean = subtract_mean(gaps);
+  row.repeats_sd = std::sqrt(dot(gaps, gaps) / (count - 1));
 }
 
 // The trials of one concept that have answers, as accuracies.
@@ -133,7 +131,7 @@ inline Assessment held_out_scores(const CandidateFit& fit, std::span<const Answe
   const std::vector<std::size_t> numbers = concept_numbers(lists);
   for (const auto& [list, number] : ranges::views::zip(lists, numbers))
     result.by_group[number] = scores[list.concept_name];
-  result.log_likelihood = std::accumulate(result.by_group.begin(), result.by_group.end(), 0.0);
+  result.log_likelihood = total_of(result.by_group);
   return result;
 }
 

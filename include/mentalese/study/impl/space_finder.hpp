@@ -122,12 +122,10 @@ class SpaceFinder {
   [[nodiscard]] Founders founders_of(const Candidate& candidate,
                                      std::span<const Lesson> lessons) const {
     constexpr std::size_t enough_inputs = 300;
-    const auto kinds_in = [&](std::span<const AnsweredList> lists) {
-      return inputs_of(*candidate.table, candidate.truth_table(lists));
-    };
-    const std::size_t kinds = is_enumerable(candidate) ? kinds_in(plan_.train()) : SIZE_MAX;
     std::vector<AnyClassifier> probes;
-    if (kinds <= enough_inputs) probes = {candidate.truth_table(plan_.train())};
+    if (is_enumerable(candidate)) probes = {candidate.truth_table(plan_.train())};
+    const std::size_t kinds = probes.empty() ? SIZE_MAX : inputs_of(*candidate.table, probes[0]);
+    if (kinds > enough_inputs) probes.clear();
     std::size_t inputs = 0;
     std::size_t sets = 0;
     for (const Lesson& lesson : lessons.first(plan_.train_count)) {
@@ -138,10 +136,10 @@ class SpaceFinder {
     const std::size_t steps = *plan_.settings.steps;
     Founders founders = likeliest_concepts(*candidate.table, probes,
                                            {.rows = std::min<std::size_t>(40 * steps, 1'000'000),
-                                            .budget = {.steps = 4 * steps * sets}},
-                                           *plan_.settings.max_size);
-    founders.complete =
-        founders.complete && kinds <= enough_inputs && kinds == kinds_in(plan_.lists);
+                                            .budget = {.steps = 4 * steps * sets},
+                                            .size_cap = *plan_.settings.max_size});
+    founders.complete = founders.complete && kinds <= enough_inputs &&
+                        kinds == inputs_of(*candidate.table, candidate.truth_table(plan_.lists));
     return founders;
   }
 
