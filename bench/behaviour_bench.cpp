@@ -14,7 +14,8 @@ namespace behaviour_bench {
 
 using namespace mentalese;
 
-// As large as ULTK's grammar for indefinite pronouns: six flavours, and ten features of our own.
+// The features of ULTK's indefinite pronouns. The flavours are specific known, specific unknown,
+// non-specific, negative polarity, free choice and negative.
 struct Indefinites {
   using start = bool;
   static constexpr auto rules =

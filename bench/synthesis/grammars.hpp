@@ -101,4 +101,9 @@ struct Strings {
       rule<"str.contains">([](S a, S b) { return a.find(b) != String::npos; }));
 };
 
+template <class Output>
+struct OfStrings : Strings {
+  using start = Output;
+};
+
 }  // namespace synthesis

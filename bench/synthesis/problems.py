@@ -146,13 +146,15 @@ def forms_in(text: str) -> list[Any]:
 
 
 def value_of(word: str) -> Any:
+    if word in ("true", "false"):
+        return word == "true"
     if word.startswith('"'):
         return word[1:-1].replace('""', '"')
     return int(word[2:], 16) if word.startswith("#x") else int(word)
 
 
 def read(path: Path) -> Problem:
-    """Raises ValueError unless it is for a word or string, as above."""
+    """Raises ValueError unless it has only the operators above."""
     forms = forms_in(path.read_text())
     _, _, parameters, result, *_, grammar = next(
         one for one in forms if one[0] == "synth-fun"
@@ -179,13 +181,8 @@ def read(path: Path) -> Problem:
             elif re.match(r'["#\d-]', rule):
                 problem.constants.append((sort_of(sort), value_of(rule)))
     known = {name for names in SIGNATURES.values() for name in names}
-    if problem.sort not in (WORD, "String") or not known.issuperset(
-        problem.operators
-    ):
-        raise ValueError(
-            f"{path}: not a problem about words or strings "
-            "in the usual operators"
-        )
+    if not known.issuperset(problem.operators):
+        raise ValueError(f"{path}: the problem has an unusual operator")
     for _, (_, (_, *inputs), output) in (
         one for one in forms if one[0] == "constraint"
     ):

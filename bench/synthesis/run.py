@@ -1,4 +1,4 @@
-"""Times `search` beside a plain enumerator and cvc5, on one core.
+"""Times `search` beside evolution alone, a plain enumerator and cvc5.
 
     python3 bench/synthesis/run.py build/synthesis [FILE.sl...]
 
@@ -58,7 +58,7 @@ def cvc5(problem: Problem) -> str:
 
 
 def main(program: str, *files: str) -> None:
-    print("problem\tsearch\tnodes\tplain\tnodes\tcvc5")
+    print("problem\tsearch\tnodes\tevolution\tnodes\tplain\tnodes\tcvc5")
     for source in [Path(name) for name in files] or made_here():
         try:
             problem = read(source) if isinstance(source, Path) else source
@@ -68,6 +68,7 @@ def main(program: str, *files: str) -> None:
         print(
             problem.name,
             *ours(program, "search", problem, BUDGETS),
+            *ours(program, "evolution", problem, [LIMIT]),
             *ours(program, "plain", problem, [LIMIT]),
             cvc5(problem) if shutil.which("cvc5") else "absent",
             sep="\t",

@@ -1,5 +1,5 @@
 // Solves one problem of run.py's on one core, and prints the seconds and the nodes, or nothing.
-//   synthesis search|plain SECONDS <problem.json
+//   synthesis search|evolution|plain SECONDS <problem.json
 
 #include <algorithm>
 #include <chrono>
@@ -27,6 +27,18 @@ struct Credit {
   static double upper_bound() { return 0; }
 };
 
+// A likelihood that does not show its inputs, so that the search makes no table.
+template <class L>
+struct Opaque {
+  L inner;
+
+  double operator()(const Expression& one) { return inner(one); }
+  double unless_below(const Expression& one, double cutoff) {
+    return inner.unless_below(one, cutoff);
+  }
+  [[nodiscard]] double upper_bound() const { return inner.upper_bound(); }
+};
+
 template <class G>
 TableChanges changes_for(const nlohmann::json& problem) {
   const std::vector<std::string> operators = problem["operators"];
@@ -41,7 +53,7 @@ TableChanges changes_for(const nlohmann::json& problem) {
 }
 
 template <class G>
-void solve(const nlohmann::json& problem, bool is_plain, double seconds) {
+void solve(const nlohmann::json& problem, const std::string& solver, double seconds) {
   const RuntimeTable table(rule_table<G>, changes_for<G>(problem));
   Examples<Leaves, output_t<G>> examples;
   for (const nlohmann::json& one : problem["examples"])
@@ -53,9 +65,12 @@ void solve(const nlohmann::json& problem, bool is_plain, double seconds) {
     std::_Exit(0);  // freeing a large table is no part of either's time
   };
   PlainEnumerator<G> plain(table, examples);
-  if (is_plain) report(plain(seconds));
+  if (solver == "plain") report(plain(seconds));
   const auto model = model_of<G>(noisy_outputs(examples, Credit{}), table);
-  const auto result = search(model, {.seconds = seconds}, {.threads = 1});
+  const Opaque<decltype(model.likelihood)> opaque{model.likelihood};
+  const auto result =
+      solver == "search" ? search(model, {.seconds = seconds}, {.threads = 1})
+                         : search(table, model.prior, opaque, {.seconds = seconds}, {.threads = 1});
   for (const auto& one : result.best) {
     const auto is_right = [&](const auto& example) {
       return evaluate<G>(one.hypothesis, example.input) == example.output;
@@ -67,12 +82,15 @@ void solve(const nlohmann::json& problem, bool is_plain, double seconds) {
 }  // namespace
 
 int main(int argc, char** argv) try {
-  if (argc != 3) throw Error("usage: synthesis search|plain SECONDS <problem.json");
+  if (argc != 3) throw Error("usage: synthesis search|evolution|plain SECONDS <problem.json");
   const nlohmann::json problem = nlohmann::json::parse(std::cin);
-  const auto run = problem["sort"] == "String" ? solve<Strings>
-                   : problem["sort"] == "Bool" ? solve<Circuits>
-                                               : solve<BitVectors>;
-  run(problem, std::string(argv[1]) == "plain", std::stod(argv[2]));
+  const std::string sort = problem["sort"];
+  const auto of_words = sort == "Bool" ? solve<Circuits> : solve<BitVectors>;
+  const auto of_strings = sort == "String" ? solve<Strings>
+                          : sort == "Int"  ? solve<OfStrings<Int>>
+                                           : solve<OfStrings<bool>>;
+  (problem["examples"][0]["string"].empty() ? of_words : of_strings)(problem, argv[1],
+                                                                     std::stod(argv[2]));
 } catch (const std::exception& error) {
   std::cerr << error.what() << '\n';
   return 1;
