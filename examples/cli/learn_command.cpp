@@ -52,8 +52,8 @@ class Learn : public Command {
     if (seconds_ && *seconds_ <= 0) throw Error("--seconds must be above 0");
     if (visits_ && method_ == "search") throw Error("--visits needs --method chain");
     if (by_behaviour_ && is_chain()) throw Error("--by-behaviour needs --method search");
-    const ConceptLearner usual{.temperature = lesson_.learner.temperature};
-    lesson_.learner.size_cap = max_size_.value_or(is_chain() ? usual.size_cap : max_size_cap);
+
+    lesson_.learner.size_cap = max_size_.value_or(is_chain() ? default_size_cap : max_size_cap);
     const auto [table, classifier, labels] = lesson_.load();
     const auto prior = lesson_.learner.prior(table);
     const std::size_t sets = sets_.value_or(labels.sets());

@@ -5,6 +5,7 @@
 
 #include <doctest/doctest.h>
 
+#include <mentalese/inference/run.hpp>
 #include <mentalese/wudsy/language.hpp>
 #include <mentalese/wudsy/languages.hpp>
 #include <mentalese/wudsy/read_experiment.hpp>
@@ -132,6 +133,20 @@ TEST_CASE("quantifiers nested past all use are refused") {
   Bits extension;
   CHECK_ERROR(fol.classifier(scenes_of(list))(parse(*fol.table, text), extension),
               "too many quantifiers");
+}
+
+TEST_CASE("the usual learner's chain does not drift into such expressions") {
+  Random random(1);
+  const List list = list_of("", "", random_sets(random));
+  const Language& language = find_language(paper_languages(), "relational+oof+smc");
+  auto chain = ConceptLearner{}.chain(*language.table, language.classifier(scenes_of(list)),
+                                      list.labels, 0, random);
+  std::size_t largest = 0;
+  run(chain, {.steps = 100'000}, [&](bool /*moved*/) {
+    largest = std::max(largest, chain.current().hypothesis.size());
+    REQUIRE(largest <= 64);
+  });
+  CHECK(largest > 50);  // so it is the cap that holds it
 }
 
 }  // namespace languages_test

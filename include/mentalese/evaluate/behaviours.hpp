@@ -7,7 +7,6 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
-#include <cstring>
 #include <functional>
 #include <limits>
 #include <memory>
@@ -26,22 +25,6 @@ namespace mentalese::detail {
 
 using BehaviourId = std::uint32_t;
 inline constexpr BehaviourId no_behaviour = std::numeric_limits<BehaviourId>::max();
-
-// Quicker than `mix`, since no multiplication waits for another. It only chooses slots.
-inline std::uint64_t hash_bytes(const void* data, std::size_t size) {
-  const auto* bytes = static_cast<const char*>(data);
-  std::uint64_t sum = 0;
-  std::uint64_t salt = 0;
-  const auto add = [&](std::size_t at, std::size_t count) {
-    std::uint64_t word = 0;
-    std::memcpy(&word, bytes + at, count);
-    const Wide product = Wide{word ^ (salt += 0x9e3779b97f4a7c15U)} * 0xd1342543de82ef95U;
-    sum += static_cast<std::uint64_t>(product ^ product >> 64U);
-  };
-  for (std::size_t at = 0; at + 8 <= size; at += 8) add(at, 8);
-  if (size % 8 > 0) add(size - size % 8, size % 8);
-  return sum * 0xbf58476d1ce4e5b9U;
-}
 
 // Numbers distinct things, which its user stores. A candidate is written at `next()`.
 class Numbering {

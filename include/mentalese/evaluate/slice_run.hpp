@@ -276,7 +276,7 @@ class SliceRun {
     work_ += domain.members.size();
     if (work_ > max_quantifier_work) [[unlikely]] {
       throw Error("the expression nests too many quantifiers: it needs more than the limit of ",
-                  max_quantifier_work, " evaluations of their bodies");
+                  max_quantifier_work, " evaluations of their bodies; lower the size cap");
     }
     Slot& slot = new_slot(binder);
     slot.was_read = true;

@@ -19,9 +19,9 @@ struct ConceptLearner {
   double temperature = 1;
   /// The Dirichlet parameter of every rule.
   double dirichlet = 1;
-  /// Larger expressions have probability zero. Above a temperature of 1 the prior seldom has a
-  /// finite sum, so a chain drifts up to whatever cap there is, and the default is a low one.
-  std::size_t size_cap = temperature > 1 ? default_size_cap : max_size_cap;
+  /// Larger expressions have probability zero. This prior has a heavy tail, so a chain drifts up to
+  /// whatever cap there is, where nested quantifiers take too long. A search can have a higher one.
+  std::size_t size_cap = default_size_cap;
 
   /// Its prior over the expressions of a grammar.
   [[nodiscard]] Tempered<DirichletPrior> prior(const RuleTable& table) const {

@@ -108,14 +108,16 @@ Term by_counts(const CollapsedSpace& space, const AddFactors& add_factors,
   return has_payloads ? of_rules + Term(std::move(payloads)) : of_rules;
 }
 
-// For each pile of a `PolyaUrn` and each number of draws up to `most`, the log of the product of
-// what it weighs before each. The whole urns count against.
-inline Term log_draws(const RuleTable& table, std::vector<Term> weights, std::size_t most) {
+// For each pile of a `PolyaUrn` and each number of draws up to its `most`, the log of the product
+// of what it weighs before each. The whole urns count against.
+inline Term log_draws(const RuleTable& table, std::vector<Term> weights,
+                      const std::vector<std::size_t>& most) {
   WeightedSums piles;
   Numbers twins;
   WeightedSums products;
   for (std::size_t pile = 0; pile < PolyaUrn::piles(table); ++pile) {
-    for (std::size_t draws = 1; draws <= most; ++draws) {
+    const std::size_t first = twins.size();
+    for (std::size_t draws = 1; draws <= most[pile]; ++draws) {
       twins.push_back(static_cast<double>(draws - 1));
       piles.add_sum();
       for (std::size_t rule = 0; rule < table.rules.size(); ++rule) {
@@ -123,7 +125,7 @@ inline Term log_draws(const RuleTable& table, std::vector<Term> weights, std::si
       }
       products.add_sum();
       for (std::size_t i = 0; i < draws; ++i)
-        products.add(pile * most + i, pile < table.rules.size() ? 1 : -1);
+        products.add(first + i, pile < table.rules.size() ? 1 : -1);
     }
   }
   const Term all =
@@ -188,13 +190,13 @@ MENTALESE_INLINE Term dirichlet_log_prior(const CollapsedSpace& space,
       draws[detail::PolyaUrn::urn_of(table, rule)] += draws[rule] = uses;
     return draws;
   };
-  std::size_t most = 0;
+  std::vector<std::size_t> most(detail::PolyaUrn::piles(table));
   for (const RuleCounts& counts : space.counts)
-    most = std::max(most, std::ranges::max(draws_of(counts)));
+    std::ranges::transform(most, draws_of(counts), most.begin(), std::ranges::max);
   const auto add_factors = [&](const RuleCounts& counts, WeightedSums& sums) {
-    for (std::size_t pile = 0; const std::size_t draws : draws_of(counts)) {
-      if (draws > 0) sums.add(pile * most + draws - 1);
-      ++pile;
+    for (std::size_t pile = 0, first = 0; const std::size_t draws : draws_of(counts)) {
+      if (draws > 0) sums.add(first + draws - 1);
+      first += most[pile++];
     }
   };
   return detail::by_counts(space, add_factors,

@@ -21,8 +21,7 @@ namespace mentalese {
 /// Throws if a setting is out of range, if a founder is of another grammar, or if no hypothesis
 /// that it meets is possible.
 Discoveries evolve_lesson(const RuleTable& table, const Lesson& lesson, std::size_t index,
-                          const SearchSettings& settings,
-                          std::span<const Expression> founders = {});
+                          SearchSettings settings, std::span<const Expression> founders = {});
 
 }  // namespace mentalese
 

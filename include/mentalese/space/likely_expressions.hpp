@@ -147,7 +147,9 @@ class LikelyExpressions {
   PartialDerivations tree_{Pcfg(table_)};
   std::vector<int> holes_;  // by nonterminal
   struct Hash {
-    std::size_t operator()(const Uses& uses) const { return deep_hash(uses); }
+    std::size_t operator()(const Uses& uses) const {
+      return hash_bytes(uses.data(), 2 * uses.size());
+    }
   };
   tsl::robin_map<Uses, bool, Hash> finishes_;
   std::size_t stored_ = 0;

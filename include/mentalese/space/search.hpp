@@ -22,8 +22,9 @@ struct SearchSettings {
   std::size_t steps = 100'000;
   /// Hypotheses kept from each of those runs.
   std::size_t top = 100;
-  /// By default its size cap is the largest, so that the prior alone limits a hypothesis.
-  ConceptLearner learner{.size_cap = max_size_cap};
+  /// A size cap of 0 means 64 for chains, and for `evolve_lesson` the largest, so that the prior
+  /// alone limits a hypothesis.
+  ConceptLearner learner{.size_cap = 0};
   std::uint64_t seed = 1;
   /// If this is not 0, `evolve_lesson` keeps so many in place of `top`, and ranks them by the
   /// grammar's own PCFG at a temperature of 1.5, in place of the learner's prior. It finds those
@@ -81,7 +82,8 @@ Discoveries search_evenly(const RuleTable& table, Lesson lesson, SearchSettings 
 /// Runs a new chain before each set of one lesson, and keeps its best hypotheses. `index` picks the
 /// random streams, so lessons can be searched anywhere and in any order.
 inline Discoveries sample_lesson(const RuleTable& table, const Lesson& lesson, std::size_t index,
-                                 const SearchSettings& settings) {
+                                 SearchSettings settings) {
+  if (settings.learner.size_cap == 0) settings.learner.size_cap = default_size_cap;
   const TabledRegenerate proposal = settings.learner.proposal(table);
   const auto prior = settings.learner.prior(table);
   const auto search = [&](const Lesson& shown, const SearchSettings& how) {

@@ -11,7 +11,7 @@
 #include <vector>
 
 #include <mentalese/inference/behaviour_table.hpp>
-#include <mentalese/space/search.hpp>
+#include <mentalese/inference/concept_learner.hpp>
 
 namespace mentalese {
 namespace detail {
@@ -64,7 +64,7 @@ inline Founders likeliest_concepts(const RuleTable& table, std::span<const AnyCl
 /// about `count` of them, or sooner where most of what it tries is nothing new.
 inline std::vector<Expression> simplest_concepts(
     const RuleTable& table, std::span<const AnyClassifier> probes, std::size_t count,
-    const ConceptLearner& learner = SearchSettings{}.learner) {
+    const ConceptLearner& learner = {.size_cap = max_size_cap}) {
   const Budget budget{.steps = 100 * std::min<std::size_t>(count, UINT32_MAX) + 100};
   return detail::likeliest_concepts(table, probes,
                                     {.rows = count, .budget = budget, .size_cap = learner.size_cap})

@@ -71,7 +71,8 @@ struct ComparisonSettings {
   /// Hypotheses kept from each of those runs: from 1 to 10^8. By default 25, or 100 for a chain.
   /// Beside `labellings`, it can only widen the search.
   std::optional<std::size_t> top{};
-  /// The most nodes that a hypothesis may have: from 1 to `max_size_cap`, which is the default.
+  /// The most nodes that a hypothesis may have: from 1 to `max_size_cap`, which is the default
+  /// except for a chain, which takes 64.
   std::optional<std::size_t> max_size{};
   /// How many times to widen a searched space by `refresh_space`, and fit again: up to 1,000.
   std::size_t refresh = 0;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <cstring>
 #include <functional>
 #include <iterator>
 #include <optional>
@@ -25,6 +26,24 @@ constexpr std::uint64_t mix(std::uint64_t hash, std::string_view text) {
 }
 
 namespace detail {
+
+__extension__ using Wide = unsigned __int128;
+
+// Quicker than `mix`, since no multiplication waits for another. It only chooses slots.
+inline std::uint64_t hash_bytes(const void* data, std::size_t size) {
+  const auto* bytes = static_cast<const char*>(data);
+  std::uint64_t sum = 0;
+  std::uint64_t salt = 0;
+  const auto add = [&](std::size_t at, std::size_t count) {
+    std::uint64_t word = 0;
+    std::memcpy(&word, bytes + at, count);
+    const Wide product = Wide{word ^ (salt += 0x9e3779b97f4a7c15U)} * 0xd1342543de82ef95U;
+    sum += static_cast<std::uint64_t>(product ^ product >> 64U);
+  };
+  for (std::size_t at = 0; at + 8 <= size; at += 8) add(at, 8);
+  if (size % 8 > 0) add(size - size % 8, size % 8);
+  return sum * 0xbf58476d1ce4e5b9U;
+}
 
 template <class T>
 concept HasHash = requires(const T& value) {

@@ -16,12 +16,6 @@
 
 namespace mentalese {
 
-namespace detail {
-
-__extension__ using Wide = unsigned __int128;
-
-}  // namespace detail
-
 /// The random engine that every sampler takes. One seed gives one stream with any standard
 /// library. It also serves as the engine of any Boost.Random or `std::` distribution.
 class Random {

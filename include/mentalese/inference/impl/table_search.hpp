@@ -60,7 +60,7 @@ class TableSearch {
   }
 
   [[nodiscard]] std::size_t steps() const {
-    return order_.candidates / candidates_a_step + table_.spelled;
+    return order_.candidates * std::max(values_, least_values) / values_a_step + table_.spelled;
   }
 
   // What was being evaluated, after an exception.
@@ -70,7 +70,9 @@ class TableSearch {
   }
 
  private:
-  static constexpr std::size_t candidates_a_step = 16;
+  // A candidate is evaluated on every input, where a step of evolution can stop early.
+  static constexpr std::size_t values_a_step = 512;
+  static constexpr std::size_t least_values = 32;
 
   void judge(const CheapestFirst::Found& found, FunctionRef<void(const Expression&)> offer) {
     if (found.way.place != 0 || !found.is_new) return;
@@ -91,6 +93,7 @@ class TableSearch {
   SubtreeTable table_;
   CheapestFirst order_{table_, [](const auto& way) { return CheapestFirst::surprise(way); }};
   std::optional<Assembler> assembler_;
+  std::size_t values_ = table_.behaviours.inputs / (table_.behaviours.has_bits(0) ? 64 : 1);
   double ceiling_;
   std::size_t kept_;
   std::priority_queue<double, std::vector<double>, std::greater<>> leaders_;

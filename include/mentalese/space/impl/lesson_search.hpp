@@ -371,8 +371,9 @@ class LessonEvolution {
 }  // namespace detail
 
 MENTALESE_INLINE Discoveries evolve_lesson(const RuleTable& table, const Lesson& lesson,
-                                           std::size_t index, const SearchSettings& settings,
+                                           std::size_t index, SearchSettings settings,
                                            std::span<const Expression> founders) {
+  if (settings.learner.size_cap == 0) settings.learner.size_cap = max_size_cap;
   check_size_cap(settings.learner.size_cap);
   check_between("the number of hypotheses to keep", static_cast<double>(settings.top), 1, 1e9);
   if (settings.steps == 0 && founders.empty()) throw Error("a search needs at least one step");

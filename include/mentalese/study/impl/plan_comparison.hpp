@@ -95,7 +95,8 @@ inline ComparisonSettings with_defaults(ComparisonSettings s, bool enumerates) {
   s.top = s.top.value_or(s.method == SearchMethod::chain ? 100 : 25);
   s.labellings = s.labellings.value_or(s.method == SearchMethod::chain ? 0 : 100);
   s.bound = s.bound.value_or(s.space == SpaceMethod::enumerate ? 25 : 0);
-  s.max_size = s.max_size.value_or(max_size_cap);
+  const bool has_chains = !enumerates && s.method == SearchMethod::chain;
+  s.max_size = s.max_size.value_or(has_chains ? ConceptLearner{}.size_cap : max_size_cap);
   s.starts = s.starts.value_or(Restarts{}.starts);
   s.parameter_priors = s.parameter_priors.value_or(ParameterPriors::weak);
   if (s.space_from != SpaceFrom::pooled) s.search_on = SearchOn::all;
