@@ -15,7 +15,6 @@
 #include <mentalese/evaluate/evaluate.hpp>
 #include <mentalese/evaluate/slice_run.hpp>
 #include <mentalese/evaluate/slice_tables.hpp>
-#include <mentalese/evaluate/truth_tables.hpp>
 #include <mentalese/support/bits.hpp>
 #include <mentalese/support/parallel.hpp>
 
@@ -112,7 +111,7 @@ class BitSliced {
       return std::make_unique<detail::Columns<G, Input>>(table, state_->inputs,
                                                          Execution::default_steps);
     } else {
-      return std::make_unique<detail::TruthTables>(table, *this, size());
+      return detail::truth_tables(table, *this, size());
     }
   }
 

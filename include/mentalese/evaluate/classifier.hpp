@@ -11,6 +11,7 @@
 #include <mentalese/evaluate/behaviours.hpp>
 #include <mentalese/expression/expression.hpp>
 #include <mentalese/support/bits.hpp>
+#include <mentalese/support/prebuilt.hpp>
 
 // What an expression makes of each of its Boolean parts, so that an edit is evaluated by itself.
 
@@ -152,4 +153,15 @@ class AnyClassifier {
                   Bits&) = nullptr;
 };
 
+namespace detail {
+
+// Makes a `TruthTables`, which a user's file then need not compile.
+std::unique_ptr<Behaviours> truth_tables(const RuleTable& table, AnyClassifier classifier,
+                                         std::size_t inputs, bool takes_parts = true);
+
+}  // namespace detail
 }  // namespace mentalese
+
+#if MENTALESE_DEFINES(evaluate)
+#include <mentalese/evaluate/truth_tables.hpp>
+#endif

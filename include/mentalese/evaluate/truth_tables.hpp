@@ -10,6 +10,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <map>
+#include <memory>
 #include <utility>
 #include <vector>
 
@@ -146,5 +147,13 @@ class TruthTables final : public Behaviours {
   std::size_t case_words_ = 0;
   Bits bits_;
 };
+
+#if MENTALESE_DEFINES(evaluate)
+MENTALESE_INLINE std::unique_ptr<Behaviours> truth_tables(const RuleTable& table,
+                                                          AnyClassifier classifier,
+                                                          std::size_t inputs, bool takes_parts) {
+  return std::make_unique<TruthTables>(table, std::move(classifier), inputs, takes_parts);
+}
+#endif
 
 }  // namespace mentalese::detail

@@ -49,9 +49,10 @@ inline Founders likeliest_concepts(const RuleTable& table, std::span<const AnyCl
     return ClassifierAccess::behaviours(probe, table) != nullptr;
   };
   const AnyClassifier all = Concatenation(probes);
-  TruthTables truth(table, all, inputs_of(table, all), std::ranges::all_of(probes, is_stock));
+  const auto truth =
+      truth_tables(table, all, inputs_of(table, all), std::ranges::all_of(probes, is_stock));
   limits.cheapest = Cheapest::likeliest;
-  auto concepts = table_of(table, truth, limits);
+  auto concepts = table_of(table, *truth, limits);
   Founders founders{.complete = concepts.complete};
   for (auto& row : concepts.rows) founders.expressions.push_back(std::move(row.expression));
   return founders;

@@ -329,7 +329,7 @@ struct FeatureClassifier {
 
   [[nodiscard]] std::unique_ptr<mentalese::detail::Behaviours> behaviours(
       const RuleTable& table) const {
-    return std::make_unique<mentalese::detail::TruthTables>(table, *this, inputs);
+    return mentalese::detail::truth_tables(table, *this, inputs);
   }
 };
 

@@ -100,7 +100,7 @@ MENTALESE_INLINE BehaviourTable<Bits> behaviour_table(const Pcfg& grammar,
   if (!table.nonterminals[0].is_boolean) throw Error("a classifier needs a Boolean grammar");
   const std::size_t inputs = detail::inputs_of(grammar, classifier);
   auto behaviours = detail::ClassifierAccess::behaviours(classifier, table);
-  if (!behaviours) behaviours = std::make_unique<detail::TruthTables>(table, classifier, inputs);
+  if (!behaviours) behaviours = detail::truth_tables(table, classifier, inputs);
   return detail::with_values<Bits>(
       detail::table_of(grammar, *behaviours, options),
       [&](auto id, Bits& values) { behaviours->extension(id, values); });
