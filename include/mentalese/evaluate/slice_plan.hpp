@@ -103,10 +103,14 @@ struct Element<bind<Variable, Body>> {
 template <class... A>
 using element_t = typename Element<mp::mp_at_c<TypeList<A...>, sizeof...(A) - 2>>::type;
 
-template <class Member, class Domain>
+template <class... A>
 constexpr bool quantifier_slices() {
+  using Member = element_t<A...>;
+  using Domain = mp::mp_back<TypeList<A...>>;
   using Subject = typename Argument<Domain>::subject;
-  if constexpr (Argument<Domain>::role != Role::each) {
+  if constexpr (sizeof...(A) > 2 && !is_column<mp::mp_front<TypeList<A...>>>) {
+    return false;
+  } else if constexpr (Argument<Domain>::role != Role::each) {
     return is_column<Member> && is_operand<Domain>;
   } else if constexpr (is_predicate<Member>) {
     return same_meaning<Member, Subject>;
@@ -134,9 +138,7 @@ constexpr Slicing structural_slicing(TypeList<A...> arguments) {
         (is_truth<First> && is_truth<Bound>) || (is_column<First> && std::is_same_v<First, Bound>);
     if (is_truth<N> && truth_body && sliced_value) return Slicing::let;
   } else if constexpr (R::kind == RuleKind::quantifier) {
-    if (is_truth<N> &&
-        (sizeof...(A) == 2 || is_column<First>)&&quantifier_slices<element_t<A...>, Last>())
-      return Slicing::quantifier;
+    if (is_truth<N> && quantifier_slices<A...>()) return Slicing::quantifier;
   }
   return Slicing::plain;
 }

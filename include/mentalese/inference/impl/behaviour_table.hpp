@@ -21,6 +21,14 @@ inline double names_printed(const RuleTable& table, const Node& node) {
   return rule.name.empty() || is_argument ? 0 : 1;
 }
 
+inline void check_options(const TableOptions& options) {
+  options.budget.check();
+  check_size_cap(options.size_cap);
+  if (options.sums && options.size_cap < max_size_cap)
+    throw Error("sums are over expressions of every size, so they take no size cap");
+  if (std::isnan(options.max_cost)) throw Error("a table's max_cost must be a number, but is NaN");
+}
+
 inline void add_sums(SubtreeTable& table, BehaviourTable<BehaviourId>& result) {
   if (!result.complete) {
     throw Error("there are too many behaviours to sum: the table reached a limit at ",
@@ -42,11 +50,8 @@ MENTALESE_INLINE BehaviourTable<BehaviourId> table_of(SubtreeTable& table,
                                                       const TableOptions& options) {
   const Pcfg& grammar = table.grammar;
   const Budget& budget = options.budget;
-  budget.check();
-  check_size_cap(table.max_size = options.size_cap);
-  if (options.sums && options.size_cap < max_size_cap)
-    throw Error("sums are over expressions of every size, so they take no size cap");
-  if (std::isnan(options.max_cost)) throw Error("a table's max_cost must be a number, but is NaN");
+  check_options(options);
+  table.max_size = options.size_cap;
   if (options.sums && !table.omitted.empty()) {
     throw Error("there is no exact sum over '",
                 describe(grammar.table(), table.omitted[0].recipe.node.rule),
