@@ -177,6 +177,8 @@ TEST_CASE("what evolution keeps depends on no later label and no later set") {
   }
   CHECK(extensions.size() == founders.size());
   CHECK(founders.size() > 100);
+  CHECK(simplest_concepts(*fol.table, {&lessons[0].classifier, 1}, 2000,
+                          SearchSettings{}.learner) == founders);
 
   const Discoveries first = evolve_lesson(*fol.table, lessons[0], 0, {300, 10}, founders);
   const Discoveries second = evolve_lesson(*fol.table, lessons[1], 0, {300, 10}, founders);

@@ -61,14 +61,16 @@ inline Founders likeliest_concepts(const RuleTable& table, std::span<const AnyCl
 }  // namespace detail
 
 /// The likeliest expression under a grammar's PCFG for each way of behaving on the inputs of
-/// `probes`, likeliest first and within the learner's size cap. It reads no label. It ends at
-/// about `count` of them, or sooner where most of what it tries is nothing new.
-inline std::vector<Expression> simplest_concepts(
-    const RuleTable& table, std::span<const AnyClassifier> probes, std::size_t count,
-    const ConceptLearner& learner = {.size_cap = max_size_cap}) {
+/// `probes`, likeliest first and within the learner's size cap, if not 0. It reads no label. It
+/// ends at about `count` of them, or sooner where most of what it tries is nothing new.
+inline std::vector<Expression> simplest_concepts(const RuleTable& table,
+                                                 std::span<const AnyClassifier> probes,
+                                                 std::size_t count,
+                                                 const ConceptLearner& learner = {.size_cap = 0}) {
+  const std::size_t size_cap = learner.size_cap > 0 ? learner.size_cap : max_size_cap;
   const Budget budget{.steps = 100 * std::min<std::size_t>(count, UINT32_MAX) + 100};
   return detail::likeliest_concepts(table, probes,
-                                    {.rows = count, .budget = budget, .size_cap = learner.size_cap})
+                                    {.rows = count, .budget = budget, .size_cap = size_cap})
       .expressions;
 }
 
