@@ -33,6 +33,16 @@ inline void check_size_cap(std::size_t size_cap) {
 
 namespace detail {
 
+// The logarithms of the whole numbers up to the largest cap. That of 0 stands for "no choice".
+inline const double* small_logs() {
+  static const auto logs = [] {
+    std::array<double, max_size_cap + 1> all{};
+    for (std::size_t k = 1; k < all.size(); ++k) all[k] = std::log(static_cast<double>(k));
+    return all;
+  }();
+  return logs.data();
+}
+
 // While a subtree grows, each node's size holds its arity.
 inline void arities_to_sizes(std::span<Node> nodes) {
   std::array<std::uint16_t, max_size_cap + 1> starts;  // of the subtrees to the right
@@ -201,7 +211,7 @@ class Generator {
   std::vector<std::uint32_t> expansion_of_;       // by context, then rule
   std::vector<detail::AliasTables::Menu> menus_;  // by context
   detail::AliasTables alias_;
-  std::array<double, Scope::max_variables + 1> log_count_{};
+  const double* log_count_ = detail::small_logs();
 };
 
 }  // namespace mentalese
@@ -214,14 +224,17 @@ namespace mentalese {
 MENTALESE_INLINE detail::MoveRoom::MoveRoom(const Pcfg& grammar, std::size_t size_cap)
     : size_cap_(size_cap) {
   check_size_cap(size_cap);
-  const Pcfg pcfg = grammar.without_caps();
-  const RuleTable& table = pcfg.table();
+  const RuleTable& table = grammar.table();
+  std::vector<bool> is_used(table.rule_count());
+  for (Pcfg::Context context = 0; context < grammar.contexts(); ++context) {
+    for (const Pcfg::Option& option : grammar.options(context)) is_used[option.rule] = true;
+  }
   std::vector<std::size_t> smallest(table.nonterminal_count(), size_cap);
   std::size_t largest = 0;
   for (bool changed = true; std::exchange(changed, false);) {
     largest = 0;
     for (RuleId id = 0; id < table.rule_count(); ++id) {
-      if (pcfg.probability(id) == 0) continue;
+      if (!is_used[id]) continue;
       std::size_t size = 1;
       for (const Child& child : table.rules[id].children()) size += smallest[child.nonterminal];
       std::size_t& known = smallest[table.rules[id].nonterminal];
@@ -247,8 +260,6 @@ MENTALESE_INLINE Generator::Generator(Pcfg pcfg) : pcfg_(std::move(pcfg)), expan
   }
   expansion_of_.resize(pcfg_.contexts() * rules_.size());
   for (Pcfg::Context context = 0; context < pcfg_.contexts(); ++context) add_menu(context);
-  for (std::size_t k = 1; k < log_count_.size(); ++k)
-    log_count_[k] = std::log(static_cast<double>(k));
 }
 
 MENTALESE_INLINE Generator::Generator(const Generator& other) = default;

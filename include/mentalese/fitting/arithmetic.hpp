@@ -190,7 +190,7 @@ MENTALESE_INLINE Term elementwise(const Term& a, const Term& b,
 
 MENTALESE_INLINE Term sum_of(const Term& term) {
   return {{term}, [](const auto& inputs) {
-            return Computed{{std::accumulate(inputs[0].begin(), inputs[0].end(), 0.0)},
+            return Computed{{detail::total_of(inputs[0])},
                             [size = inputs[0].size()](const Numbers& slopes) {
                               return std::vector<Numbers>{Numbers(size, slopes[0])};
                             }};
@@ -211,7 +211,7 @@ MENTALESE_INLINE Term softmax(const Term& log_weights, std::vector<std::size_t> 
     const auto pull_back = [shares, groups](Numbers slopes) {
       for (std::size_t first = 0; const std::size_t size : groups) {
         const auto own = std::span(slopes).subspan(first, size);
-        const double mean = std::inner_product(own.begin(), own.end(), &shares[first], 0.0);
+        const double mean = detail::dot(own, std::span(shares).subspan(first));
         for (double& slope : own) slope = shares[first++] * (slope - mean);
       }
       return std::vector<Numbers>{std::move(slopes)};

@@ -91,9 +91,7 @@ MENTALESE_INLINE SumTest sum_test(std::vector<double> values) {
   const double sum = detail::total_of(values);
   if (values.size() < 2 || !std::isfinite(sum)) return {{unknown, unknown}, unknown};
   const auto count = static_cast<double>(values.size());
-  detail::subtract_mean(values);
-  const double squares = detail::dot(values, values);
-  const double error = std::sqrt(squares * count / (count - 1));
+  const double error = detail::spread_of(std::move(values)).sd * std::sqrt(count);
   using Policy = boost::math::policies::policy<boost::math::policies::promote_double<false>>;
   const boost::math::students_t_distribution<double, Policy> student(count - 1);
   const double half = quantile(student, 0.975) * error;

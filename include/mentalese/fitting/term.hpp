@@ -2,6 +2,7 @@
 
 // Models of people's answers are formulas in parameters, and carry their own exact gradient.
 
+#include <deque>
 #include <functional>
 #include <memory>
 #include <span>
@@ -118,27 +119,36 @@ class Term::Graph {
 
   [[nodiscard]] std::size_t place(const Term& term) const { return places_.at(term.node_.get()); }
 
-  [[nodiscard]] std::vector<Computed> forward(const Values& values) const {
-    std::vector<Computed> computed(nodes.size());
-    for (std::size_t i = 0; i < nodes.size(); ++i) {
-      const Node& node = *nodes[i];
-      if (node.operation) {
+  // Computes every node. The last is the term itself.
+  void forward(const Values& given) {
+    for (const Node* node : nodes) {
+      Computed& own = computed.emplace_back();
+      bool varies = node->parameter.has_value();
+      if (node->operation) {
         std::vector<std::span<const double>> inputs;
-        for (const Term& input : node.inputs) inputs.emplace_back(computed[place(input)].values);
-        computed[i] = node.operation(inputs);
-      } else if (!node.parameter) {
-        computed[i].values = node.constants;
-      } else if (const auto found = values.find(node.parameter->name); found != values.end()) {
+        for (const Term& input : node->inputs) {
+          inputs.push_back(values(place(input)));
+          varies = varies || has_slopes[place(input)];
+        }
+        own = node->operation(inputs);
+      } else if (node->parameter) {
+        const auto found = given.find(node->parameter->name);
+        if (found == given.end())
+          throw Error("no value was given for the parameter '", node->parameter->name, "'");
         check_finite(found->first, found->second);
-        computed[i].values = {found->second};
-      } else {
-        throw Error("no value was given for the parameter '", node.parameter->name, "'");
+        own.values = {found->second};
       }
+      has_slopes.push_back(varies);
     }
-    return computed;
+  }
+
+  [[nodiscard]] std::span<const double> values(std::size_t i) const {
+    return nodes[i]->constants.empty() ? computed[i].values : nodes[i]->constants;
   }
 
   std::vector<const Node*> nodes;
+  std::deque<Computed> computed;  // by node, as is the next
+  std::vector<bool> has_slopes;   // whether a parameter leads to it
 
  private:
   void add(const Term& term) {
@@ -185,31 +195,36 @@ MENTALESE_INLINE std::vector<Parameter> Term::parameters() const {
 }
 
 MENTALESE_INLINE Numbers Term::operator()(const Values& values) const {
-  return std::move(Graph(*this).forward(values).back().values);
+  Graph graph(*this);
+  graph.forward(values);
+  const std::span<const double> result = graph.values(graph.nodes.size() - 1);
+  return {result.begin(), result.end()};
 }
 
 MENTALESE_INLINE double Term::total(const Values& values, Values& gradient) const {
-  const Graph graph(*this);
-  const std::vector<Computed> computed = graph.forward(values);
-  std::vector<Numbers> slopes(computed.size());
-  for (std::size_t i = 0; i < slopes.size(); ++i) slopes[i].resize(computed[i].values.size());
-  std::ranges::fill(slopes.back(), 1.0);
+  Graph graph(*this);
+  graph.forward(values);
+  const std::span<const double> result = graph.values(graph.nodes.size() - 1);
+  std::vector<Numbers> slopes(graph.nodes.size());
+  slopes.back().assign(result.size(), 1);
   gradient.clear();
   for (std::size_t i = graph.nodes.size(); i-- > 0;) {
     const Node& node = *graph.nodes[i];
     if (node.parameter) gradient[node.parameter->name] += slopes[i].front();
-    if (!node.operation) continue;
-    const auto& pull_back = computed[i].pull_back;
-    const std::vector<Numbers> pulled = pull_back ? pull_back(slopes[i]) : std::vector<Numbers>();
+    if (!node.operation || !graph.has_slopes[i]) continue;
+    const auto& pull_back = graph.computed[i].pull_back;
+    std::vector<Numbers> pulled =
+        pull_back ? pull_back(std::exchange(slopes[i], {})) : std::vector<Numbers>();
     for (std::size_t input = 0; input < node.inputs.size(); ++input) {
-      Numbers& sum = slopes[graph.place(node.inputs[input])];
-      if (input >= pulled.size() || pulled[input].size() != sum.size()) {
+      const std::size_t at = graph.place(node.inputs[input]);
+      if (input >= pulled.size() || pulled[input].size() != graph.values(at).size()) {
         throw Error("an operation must give one slope for each number of each input");
       }
-      std::ranges::transform(sum, pulled[input], sum.begin(), std::plus{});
+      const Numbers earlier = std::exchange(slopes[at], std::move(pulled[input]));
+      for (std::size_t k = 0; k < earlier.size(); ++k) slopes[at][k] += earlier[k];
     }
   }
-  return detail::total_of(computed.back().values);
+  return detail::total_of(result);
 }
 
 }  // namespace mentalese

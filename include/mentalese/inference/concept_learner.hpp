@@ -20,8 +20,14 @@ struct ConceptLearner {
   /// The Dirichlet parameter of every rule.
   double dirichlet = 1;
   /// Larger expressions have probability zero. This prior has a heavy tail, so a chain drifts up to
-  /// whatever cap there is, where nested quantifiers take too long. A search can have a higher one.
+  /// whatever cap there is, where nested quantifiers take too long. A search can have a higher one,
+  /// and 0 leaves the cap to the method.
   std::size_t size_cap = default_size_cap;
+
+  /// The cap under a method whose own is `usual`.
+  [[nodiscard]] std::size_t size_cap_or(std::size_t usual) const {
+    return size_cap > 0 ? size_cap : usual;
+  }
 
   /// Its prior over the expressions of a grammar.
   [[nodiscard]] Tempered<DirichletPrior> prior(const RuleTable& table) const {
@@ -32,7 +38,7 @@ struct ConceptLearner {
   [[nodiscard]] TabledRegenerate proposal(const RuleTable& table) const {
     // With equal weights most draws from a rich grammar would run into the cap, and be wasted.
     constexpr double discount = 0.85;
-    return TabledRegenerate(discounted(table, discount), size_cap);
+    return TabledRegenerate(discounted(table, discount), size_cap_or(default_size_cap));
   }
 
   /// A chain over its posterior after `sets_seen` sets.

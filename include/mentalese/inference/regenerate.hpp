@@ -24,11 +24,7 @@ class Regenerate {
 
   /// Draws from `pcfg`, or from a rule table's declared weights. They need not be the prior's.
   explicit Regenerate(Pcfg pcfg, std::size_t size_cap = max_size_cap)
-      : generator_(std::move(pcfg)), room_(generator_.pcfg(), size_cap), buffer_(size_cap) {
-    for (std::size_t size = 0; size <= size_cap; ++size) {
-      log_size_.push_back(std::log(static_cast<double>(size)));
-    }
-  }
+      : generator_(std::move(pcfg)), room_(generator_.pcfg(), size_cap), buffer_(size_cap) {}
 
   /// A whole expression within the cap.
   Expression draw(Random& random) const { return generator_(random, buffer_.size()); }
@@ -100,7 +96,7 @@ class Regenerate {
   Generator generator_;
   detail::MoveRoom room_;
   std::vector<Node> buffer_;
-  std::vector<double> log_size_;
+  const double* log_size_ = detail::small_logs();
   std::vector<Pcfg::Context> contexts_;
 };
 

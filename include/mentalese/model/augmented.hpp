@@ -15,6 +15,7 @@
 #include <mentalese/model/score.hpp>
 #include <mentalese/support/log_space.hpp>
 #include <mentalese/support/random.hpp>
+#include <mentalese/support/series.hpp>
 
 namespace mentalese {
 
@@ -58,7 +59,7 @@ class DiscretePrior {
   /// are finite, at least 0 and not all 0.
   explicit DiscretePrior(const std::vector<std::vector<double>>& weights) {
     for (const std::vector<double>& values : weights) {
-      const double total = std::accumulate(values.begin(), values.end(), 0.0);
+      const double total = detail::total_of(values);
       bool valid = total > 0 && std::isfinite(total);
       std::vector<double>& logs = log_probabilities_.emplace_back();
       for (const double weight : values) {

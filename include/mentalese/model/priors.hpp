@@ -174,8 +174,6 @@ class DirichletPrior final {
                         rule.kind == RuleKind::variable});
       has_constants_ = has_constants_ || rule.kind == RuleKind::constant;
     }
-    for (std::size_t k = 1; k < log_count_.size(); ++k)
-      log_count_[k] = std::log(static_cast<double>(k));
   }
 
   /// The log prior. Throws if the expression is of another grammar.
@@ -274,7 +272,7 @@ class DirichletPrior final {
   detail::PolyaUrn urn_;
   std::size_t piles_ = urn_.piles();
   std::vector<RuleFacts> rules_;
-  std::array<double, tabulated> log_count_{};
+  const double* log_count_ = detail::small_logs();
   Uses focus_{};
   bool has_constants_ = false;
   bool rules_settle_nodes_ = table_->rules_settle_nodes();

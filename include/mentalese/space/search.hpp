@@ -82,8 +82,7 @@ Discoveries search_evenly(const RuleTable& table, Lesson lesson, SearchSettings 
 /// Runs a new chain before each set of one lesson, and keeps its best hypotheses. `index` picks the
 /// random streams, so lessons can be searched anywhere and in any order.
 inline Discoveries sample_lesson(const RuleTable& table, const Lesson& lesson, std::size_t index,
-                                 SearchSettings settings) {
-  if (settings.learner.size_cap == 0) settings.learner.size_cap = default_size_cap;
+                                 const SearchSettings& settings) {
   const TabledRegenerate proposal = settings.learner.proposal(table);
   const auto prior = settings.learner.prior(table);
   const auto search = [&](const Lesson& shown, const SearchSettings& how) {

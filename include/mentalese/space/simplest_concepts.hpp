@@ -67,7 +67,7 @@ inline std::vector<Expression> simplest_concepts(const RuleTable& table,
                                                  std::span<const AnyClassifier> probes,
                                                  std::size_t count,
                                                  const ConceptLearner& learner = {.size_cap = 0}) {
-  const std::size_t size_cap = learner.size_cap > 0 ? learner.size_cap : max_size_cap;
+  const std::size_t size_cap = learner.size_cap_or(max_size_cap);
   const Budget budget{.steps = 100 * std::min<std::size_t>(count, UINT32_MAX) + 100};
   return detail::likeliest_concepts(table, probes,
                                     {.rows = count, .budget = budget, .size_cap = size_cap})

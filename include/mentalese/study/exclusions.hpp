@@ -57,9 +57,8 @@ inline double accuracy_of(const PersonAnswers& person, const Labels& labels) {
 
 // NaN for a single run, which nothing is below.
 inline double least_accuracy(std::vector<double> runs, double deviations) {
-  const double mean = subtract_mean(runs);
-  const double squares = dot(runs, runs);
-  return mean - deviations * std::sqrt(squares / static_cast<double>(runs.size() - 1));
+  const auto [mean, sd] = spread_of(std::move(runs));
+  return mean - deviations * sd;
 }
 
 }  // namespace detail

@@ -27,8 +27,21 @@ inline bool has_nan(std::span<const double> values) {
   return std::any_of(values.begin(), values.end(), [](double x) { return std::isnan(x); });
 }
 
+// The sum of `term(i)` below `count`, in an order that vectorises and is the same in every build.
+template <class Term>
+double sum_in_lanes(std::size_t count, const Term& term) {
+  std::array<double, 4> sums{};
+  std::size_t i = 0;
+  for (; i + 4 <= count; i += 4) {
+    sums = {sums[0] + term(i), sums[1] + term(i + 1), sums[2] + term(i + 2), sums[3] + term(i + 3)};
+  }
+  double rest = 0;
+  for (; i < count; ++i) rest += term(i);
+  return (sums[0] + sums[2]) + (sums[1] + sums[3]) + rest;
+}
+
 inline double dot(std::span<const double> a, std::span<const double> b) {
-  return std::inner_product(a.begin(), a.end(), b.begin(), 0.0);
+  return sum_in_lanes(a.size(), [&](std::size_t i) { return a[i] * b[i]; });
 }
 
 inline double total_of(std::span<const double> values) {
@@ -53,6 +66,17 @@ inline double subtract_mean(std::span<double> values) {
   return mean;
 }
 
+struct Spread {
+  double mean;
+  double sd;
+};
+
+// Of a sample of at least two.
+inline Spread spread_of(std::vector<double> values) {
+  const double mean = subtract_mean(values);
+  return {mean, std::sqrt(dot(values, values) / static_cast<double>(values.size() - 1))};
+}
+
 // Interpolates between the two nearest of some values. It is never NaN.
 inline double sorted_quantile(std::span<const double> sorted, double share) {
   const double place = share * static_cast<double>(sorted.size() - 1);
@@ -73,19 +97,6 @@ inline std::vector<double> mid_ranks(std::span<const double> values) {
                     2);
   }
   return ranks;
-}
-
-// The sum of `term(i)` below `count`, in an order that vectorises and is the same in every build.
-template <class Term>
-double sum_in_lanes(std::size_t count, const Term& term) {
-  std::array<double, 4> sums{};
-  std::size_t i = 0;
-  for (; i + 4 <= count; i += 4) {
-    sums = {sums[0] + term(i), sums[1] + term(i + 1), sums[2] + term(i + 2), sums[3] + term(i + 3)};
-  }
-  double rest = 0;
-  for (; i < count; ++i) rest += term(i);
-  return (sums[0] + sums[2]) + (sums[1] + sums[3]) + rest;
 }
 
 }  // namespace detail

@@ -100,10 +100,6 @@ class ConstantTuner {
     double squares = 0;
   };
 
-  static double dot(const std::vector<double>& a, const std::vector<double>& b) {
-    return sum_in_lanes(a.size(), [&](std::size_t i) { return a[i] * b[i]; });
-  }
-
   // Of too many, it takes some at random.
   void find_constants(const Lexicon& lexicon, Random& random) {
     places_.clear();

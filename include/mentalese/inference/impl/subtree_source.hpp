@@ -15,6 +15,7 @@
 #include <mentalese/expression/generate.hpp>
 #include <mentalese/grammar/growth.hpp>
 #include <mentalese/support/random.hpp>
+#include <mentalese/support/series.hpp>
 
 namespace mentalese::detail {
 
@@ -205,7 +206,7 @@ class SubtreeSource {
                          slots);
       }
     }
-    const double total = std::accumulate(shares.begin(), shares.end(), 0.0);
+    const double total = total_of(shares);
     for (double& share : shares) share /= total;
     wrappers_.push_back(total > 0 ? alias_.add(ways, std::move(shares)) : AliasTables::Menu{});
   }

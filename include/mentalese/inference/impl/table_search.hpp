@@ -71,8 +71,8 @@ class TableSearch {
 
  private:
   // A candidate is evaluated on every input, where a step of evolution can stop early.
-  static constexpr std::size_t values_a_step = 512;
-  static constexpr std::size_t least_values = 32;
+  static constexpr std::size_t values_a_step = 256;
+  static constexpr std::size_t least_values = 16;
 
   void judge(const CheapestFirst::Found& found, FunctionRef<void(const Expression&)> offer) {
     if (found.way.place != 0 || !found.is_new) return;

@@ -49,6 +49,7 @@ inline Record read_record(Lines& lines, std::size_t line, char separator) {
   csv_set_delim(&parser, static_cast<unsigned char>(separator));
 
   Record record{separator, line, line};
+  record.cells.reserve(16);
   std::string text;
   std::string_view rest;
   const auto parse = [&](std::size_t bytes, unsigned char strictness) {

@@ -240,7 +240,10 @@ struct TableReader {
     }
     Row row(block, std::span(record.cells).first(header.width), record.line, record.next_line - 1);
     for (const auto& [name, at] : placed->positions) {
-      if (!at || valid_utf8(record.cells[*at]) == record.cells[*at]) continue;
+      const auto is_ascii = [](unsigned char c) { return c < 128; };
+      if (!at || std::ranges::all_of(record.cells[*at], is_ascii) ||
+          valid_utf8(record.cells[*at]) == record.cells[*at])
+        continue;
       row.fail(name, "has bytes that are not UTF-8, as Latin-1 text does; save the file as UTF-8");
     }
     return row;

@@ -25,15 +25,15 @@ inline void check_mass(std::span<const double> mass, std::size_t behaviours) {
   if (mass.size() != behaviours) {
     throw Error("the prior mass has ", mass.size(), " numbers for ", behaviours, " behaviours");
   }
-  double total = 0;
-  bool has_any = false;
-  for (const double share : mass) {
-    check_nonnegative("a prior mass", share);
-    total += share;
-    has_any = has_any || share >= least_mass;
-  }
+  std::size_t negative = 0;
+  for (const double share : mass) negative += share < 0 ? 1 : 0;
+  const double total = sum_in_lanes(mass.size(), [&](std::size_t i) { return mass[i]; });
+  // One by one is slow, so that is only to name the culprit.
+  for (std::size_t i = 0; (negative > 0 || !std::isfinite(total)) && i < mass.size(); ++i)
+    check_nonnegative("a prior mass", mass[i]);
   check_finite("the total prior mass", total);
-  if (!has_any) throw DomainError("every hypothesis has probability zero");
+  if (std::ranges::all_of(mass, [](double share) { return share < least_mass; }))
+    throw DomainError("every hypothesis has probability zero");
 }
 
 // Checks the first five inputs of a learner's operation: the mass, and the `NoiseTerms`.
@@ -59,13 +59,8 @@ class Regrouping {
     if (space.classes.empty()) return space.behaviours;
     Classes classes = sort_by_behaviour(space.behaviours, classifiers, threads, space.classes);
     storage = std::move(classes.shortest);
-    std::vector<std::vector<std::size_t>> members(storage.size());
-    for (std::size_t i = 0; i < classes.of.size(); ++i) members[classes.of[i]].push_back(i);
-    for (const std::vector<std::size_t>& own : members) {
-      sums_.add_sum();
-      for (const std::size_t member : own) sums_.add(member);
-    }
-    behaviours_ = space.behaviours.size();
+    class_of_ = std::move(classes.of);
+    classes_ = storage.size();
     return storage;
   }
 
@@ -79,13 +74,23 @@ class Regrouping {
   }
 
   Term operator()(const Term& mass) const {
-    if (sums_.size() == 0) return mass;
-    return sums_.of(checked(mass, [count = behaviours_](auto all) { check_mass(all, count); }));
+    if (class_of_.empty()) return mass;
+    return {{mass}, [class_of = class_of_, count = classes_](const auto& inputs) {
+              check_mass(inputs[0], class_of.size());
+              Numbers sums(count);
+              for (std::size_t i = 0; i < class_of.size(); ++i) sums[class_of[i]] += inputs[0][i];
+              return Computed{std::move(sums), [&class_of](const Numbers& slopes) {
+                                std::vector<Numbers> pulled(1, Numbers(class_of.size()));
+                                for (std::size_t i = 0; i < class_of.size(); ++i)
+                                  pulled[0][i] = slopes[class_of[i]];
+                                return pulled;
+                              }};
+            }};
   }
 
  private:
-  WeightedSums sums_;  // none if nothing was merged
-  std::size_t behaviours_ = 0;
+  std::vector<std::uint32_t> class_of_;  // by behaviour; none if nothing was merged
+  std::size_t classes_ = 0;
 };
 
 }  // namespace mentalese::detail

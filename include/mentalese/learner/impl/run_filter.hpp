@@ -92,7 +92,7 @@ class SetPosteriors {
   NoiseSlopes pull_back(Matrix slopes, std::vector<double>& by_mass) const {
     for (std::size_t set = 0; set < slopes.size(); ++set) {
       std::vector<double>& own = slopes[set];
-      const double mean = std::inner_product(own.begin(), own.end(), by_set[set].begin(), 0.0);
+      const double mean = dot(own, by_set[set]);
       for (std::size_t h = 0; h < own.size(); ++h) own[h] = (own[h] - mean) * by_set[set][h];
     }
     NoiseGradient noise(odds_.costs);
@@ -100,8 +100,7 @@ class SetPosteriors {
     for (std::size_t h = 0; h < records_.size(); ++h) {
       for (std::size_t set = 0; set < slopes.size(); ++set)
         by_score[set] = h < slopes[set].size() ? slopes[set][h] : 0;
-      by_mass.push_back(std::reduce(by_score.begin(), by_score.end()) /
-                        std::max(std::exp(log_priors_[h]), least_mass));
+      by_mass.push_back(total_of(by_score) / std::max(std::exp(log_priors_[h]), least_mass));
       for (const bool label : {false, true})
         noise.add(label, records_[h].mistakes[label], records_[h].scores[label], by_score);
     }
@@ -223,10 +222,6 @@ class RunFilter {
     std::vector<double> kept;    // the factor by which a weight carries over
     double redrawn = 0;          // the chance of drawing anew after the set
   };
-
-  static double dot(const std::vector<double>& a, const std::vector<double>& b) {
-    return std::transform_reduce(a.begin(), a.end(), b.begin(), 0.0);
-  }
 
   [[nodiscard]] bool says(std::size_t set, std::size_t way, std::size_t input) const {
     return list_.extensions[list_.sets[set].examples[way]][input];

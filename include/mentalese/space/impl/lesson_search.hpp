@@ -373,7 +373,7 @@ class LessonEvolution {
 MENTALESE_INLINE Discoveries evolve_lesson(const RuleTable& table, const Lesson& lesson,
                                            std::size_t index, SearchSettings settings,
                                            std::span<const Expression> founders) {
-  if (settings.learner.size_cap == 0) settings.learner.size_cap = max_size_cap;
+  settings.learner.size_cap = settings.learner.size_cap_or(max_size_cap);
   check_size_cap(settings.learner.size_cap);
   check_between("the number of hypotheses to keep", static_cast<double>(settings.top), 1, 1e9);
   if (settings.steps == 0 && founders.empty()) throw Error("a search needs at least one step");

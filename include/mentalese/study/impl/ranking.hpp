@@ -21,10 +21,9 @@ namespace mentalese::detail {
 
 inline void add_spread(RankedCandidate& row) {
   if (row.repeats.size() < 2) return;
-  const auto count = static_cast<double>(row.repeats.size());
-  Numbers gaps = row.repeats;
-  row.repeats_mean = subtract_mean(gaps);
-  row.repeats_sd = std::sqrt(dot(gaps, gaps) / (count - 1));
+  const auto [mean, sd] = spread_of(row.repeats);
+  row.repeats_mean = mean;
+  row.repeats_sd = sd;
 }
 
 // The trials of one concept that have answers, as accuracies.
