@@ -7,6 +7,7 @@
 
 #include <mentalese/inference/finite_posterior.hpp>
 #include <mentalese/space/likely_expressions.hpp>
+#include <mentalese/study/context_model.hpp>
 #include <mentalese/wudsy/candidates.hpp>
 #include <mentalese/wudsy/simulate.hpp>
 
@@ -58,12 +59,23 @@ void belief_gradient(benchmark::State& state, const char* language_name, double 
   state.counters["behaviours"] = static_cast<double>(space->concepts());
 }
 
+// The exemplar model's, over the 27 stimuli.
+void context_gradient(benchmark::State& state) {
+  const Term model = context_model(list_for(state));
+  Values values;
+  for (const Parameter& parameter : model.parameters()) values[parameter.name] = parameter.start;
+  Values gradient;
+  for ([[maybe_unused]] auto iteration : state)
+    benchmark::DoNotOptimize(model.total(values, gradient));
+}
+
 void lengths(benchmark::internal::Benchmark* benchmark) {
   benchmark->ArgName("sets")->Arg(25)->Arg(250)->Arg(2500)->Unit(benchmark::kMillisecond);
 }
 
 BENCHMARK_CAPTURE(predictions, no_decay, 0.0)->Apply(lengths)->Arg(25'000);
 BENCHMARK_CAPTURE(predictions, decay, 0.5)->Apply(lengths)->Arg(25'000);
+BENCHMARK(context_gradient)->Apply(lengths);
 BENCHMARK_CAPTURE(belief_gradient, boolean, "full-boolean", 18)->Apply(lengths);
 BENCHMARK_CAPTURE(belief_gradient, fol, "fol", 18)->Apply(lengths);
 

@@ -19,7 +19,7 @@ target_sources(list_functions PRIVATE lists/task.cpp)
 # The evaluators of the 28 languages are compiled once, for the program, tests and benchmarks.
 add_library(mentalese_languages STATIC cli/languages/languages.cpp)
 target_include_directories(mentalese_languages PUBLIC cli/languages)
-target_link_libraries(mentalese_languages PUBLIC mentalese::mentalese)
+target_link_libraries(mentalese_languages PUBLIC mentalese::prebuilt)
 
 file(GLOB commands CONFIGURE_DEPENDS cli/*.cpp cli/compare/*.cpp)
 add_executable(mentalese_cli ${commands})

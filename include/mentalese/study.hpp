@@ -10,6 +10,7 @@
 #include <mentalese/io/read_data_set.hpp>
 #include <mentalese/learner/generative_learner.hpp>
 #include <mentalese/learner/leaders.hpp>
+#include <mentalese/learner/memories.hpp>
 #include <mentalese/learner/size_principle_learner.hpp>
 #include <mentalese/mentalese.hpp>
 #include <mentalese/space/enumerate_space.hpp>

@@ -112,4 +112,31 @@ TEST_CASE("a set too large to tabulate, and no inputs at all") {
   CHECK(bit_sliced<Sliced>(std::vector<Hand>{})(expression).size() == 0);
 }
 
+// Its leaves take no operand, so no node of it needs a branch.
+struct Digits {
+  using start = bool;
+  static constexpr auto rules = extend<Connectives>(implication(), equivalence(),
+                                                    rule<"odd">([](int n) { return n % 2 == 1; }),
+                                                    rule<"third">([](int n) { return n % 3 == 0; }),
+                                                    rule<"high">([](int n) { return n % 7 > 3; }));
+};
+
+TEST_CASE("lists of any length, under expressions of any size") {
+  Random random(1);
+  const Generator generate(rule_table<Digits>);
+  for (const std::size_t length : {1U, 128U, 129U, 9000U}) {
+    std::vector<int> inputs(length);
+    std::iota(inputs.begin(), inputs.end(), 0);
+    const auto sliced = bit_sliced<Digits>(inputs);
+    for (Expression expression = generate(random, 1); expression.size() < 700;) {
+      Bits expected(length);
+      for (std::size_t i = 0; i < length; ++i)
+        expected.set(i, evaluate<Digits>(expression, inputs[i]));
+      REQUIRE_MESSAGE(sliced(expression) == expected, to_string(expression));
+      expression = parse(rule_table<Digits>, join_text("(iff ", to_string(generate(random)), ' ',
+                                                       to_string(expression), ')'));
+    }
+  }
+}
+
 }  // namespace bit_sliced_test

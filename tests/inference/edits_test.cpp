@@ -117,6 +117,19 @@ TEST_CASE("the likelihood after an edit is exact, or declined if a rule is not s
   CHECK(share < 0.9);
 }
 
+TEST_CASE("a copy of a likelihood in focus needs nothing of the original") {
+  const Expression current = parse(rule_table<Logic>, "(and (divides 2) (not (divides 3)))");
+  const Expression other = parse(rule_table<Logic>, "(and (divides 2) (not (divides 5)))");
+  const Edit edit{other.size() - 1, other.subtree(other.size() - 1)};
+  auto original = likelihood_for<Logic>(0.8);
+  REQUIRE(original.after(current, edit) == original(other));
+  auto copy = original;
+  const Expression third = parse(rule_table<Logic>, "(and (divides 5) (not (divides 2)))");
+  original.focus(third);
+  REQUIRE(original.after(third, edit) < copy(other));
+  CHECK(copy.after(current, edit) == copy(other));
+}
+
 TEST_CASE_TEMPLATE("scoring edits in place changes no step", G, Logic, PartlyPlain) {
   const RuleTable& table = rule_table<G>;
   const Tempered prior(DirichletPrior(table), 1.5);

@@ -3,6 +3,7 @@
 #include <iterator>
 #include <map>
 #include <memory>
+#include <set>
 #include <string>
 #include <utility>
 #include <vector>
@@ -114,6 +115,24 @@ TEST_CASE("the search finds the parity of three features, which takes dnf over 6
   }));
 }
 
+TEST_CASE("a search's own learner makes chains, which score edits of either category in place") {
+  const FeatureLanguage language = dnf(Describes::either);
+  const Lesson lesson = lesson_of(language, 0b11101000, 2);
+  const ConceptLearner learner = SearchSettings{}.learner;
+  auto chain = learner.chain(language.table(), lesson.classifier, lesson.labels, 16, Random(1));
+  const LabelScore score(lesson.labels, learner.noise, 16);
+  std::set<RuleId> roots;
+  Bits extension;
+  for (int step = 0; step < 20'000; ++step) {
+    if (!chain.step()) continue;
+    lesson.classifier(chain.current().hypothesis, extension);
+    REQUIRE(chain.current().log_likelihood == score(extension));
+    REQUIRE(chain.current().hypothesis.size() <= default_size_cap);
+    roots.insert(chain.current().hypothesis[0].rule);
+  }
+  CHECK(roots.size() == 2);
+}
+
 // No name here is the paper's, or else it means something else.
 struct Mine : Base {
   static constexpr auto rules = extend<Features, Sets>(
@@ -194,6 +213,20 @@ TEST_CASE("a rule that cannot take other features is named") {
   CHECK_THROWS_WITH_AS(
       FeatureLanguage({"bare", particular.table, nullptr, nullptr}, {{"a", {"0"}}}),
       Contains("make_language"), Error);
+}
+
+struct Amount : nonterminal<int> {};
+
+struct Counting : Base {
+  static constexpr auto rules =
+      extend<OnlyFeatures>(variable<Predicate, "p">(), rule<"2", Amount()>([] { return 2; }),
+                           quantifier<"colors", Bool(Amount, bind<Predicate, Bool>, each<Color>)>(
+                               [](int k, int n, int /*all*/) { return n == k; }));
+};
+
+TEST_CASE("a quantifier over a dimension cannot also take a number") {
+  CHECK_THROWS_WITH_AS(FeatureLanguage(make_language<Counting>("mine"), {{"a", {"0", "1"}}}),
+                       Contains("it has a number and a dimension"), Error);
 }
 
 }  // namespace feature_language_test

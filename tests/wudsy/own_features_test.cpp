@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <cstddef>
 #include <map>
@@ -11,6 +12,7 @@
 
 #include <mentalese/expression/generate.hpp>
 #include <mentalese/expression/print.hpp>
+#include <mentalese/learner/memories.hpp>
 #include <mentalese/space/enumerate_space.hpp>
 #include <mentalese/space/shortest_space.hpp>
 #include <mentalese/study/assessment.hpp>
@@ -130,6 +132,50 @@ TEST_CASE("the context model sums similarity over earlier sets, with attention")
   CHECK(p[0] == Approx(0.5));
   CHECK(p[2] == Approx(yes / (yes + no)));
   CHECK(p[3] == p[2]);
+}
+
+TEST_CASE("the context model's sums over a long list are those over every pair of trials") {
+  Random random(1);
+  std::vector<std::vector<Trial>> sets(500);
+  for (std::vector<Trial>& set : sets) {
+    for (std::size_t i = random.below(2); i < 2; ++i)
+      set.push_back(
+          {object(random.flip(0.9) ? "p" : "q", random.flip() ? "1" : "2"), random.flip()});
+  }
+  const std::vector<List> lists{list_of("c", "L1", sets),
+                                list_of("c", "L2", {sets.begin(), sets.begin() + 9})};
+  const Term beta = Parameter{"beta"};
+  const Term odds = exemplar_log_odds(lists, {}, "", beta, 0.1);
+
+  std::array<ExemplarMemory, 2> memories;
+  const std::vector<TrialPlace> places = places_in(lists);
+  for (const TrialPlace& now : places) {
+    for (ExemplarMemory& memory : memories) memory.add_trial();
+    for (const TrialPlace& then : places) {
+      if (then.list_number != now.list_number || then.set >= now.set) continue;
+      const auto differs = [&](const char* name) {
+        return now.input<Stimulus>().values().at(name) == then.input<Stimulus>().values().at(name)
+                   ? 0.0
+                   : 1.0;
+      };
+      memories[then.label() ? 1 : 0].add_item(
+          {differs("a"), differs("b"), std::log(static_cast<double>(now.set - then.set))});
+    }
+  }
+  const std::vector<Term> weights{Parameter{"a"}, Parameter{"b"}, beta};
+  const Term expected = log((memories[1].summed_similarity(weights) + 0.1) /
+                            (memories[0].summed_similarity(weights) + 0.1));
+
+  for (const double decay : {-1.5, 0.0, 0.7, 4.0}) {
+    const Values at{{"a", 2}, {"b", 0.5}, {"beta", decay}};
+    for (const double gap : (odds - expected)(at)) REQUIRE(std::abs(gap) < 1e-7);
+    Values slopes;
+    Values expected_slopes;
+    (odds * odds).total(at, slopes);
+    (expected * expected).total(at, expected_slopes);
+    for (const auto& slope : expected_slopes)
+      CHECK(slopes[slope.first] == Approx(slope.second).epsilon(1e-6));
+  }
 }
 
 TEST_CASE("the paper's exemplar model aligns sets by its weights") {

@@ -1,10 +1,8 @@
 #pragma once
 
 #include <algorithm>
-#include <array>
 #include <concepts>
 #include <cstddef>
-#include <cstdint>
 #include <memory>
 #include <optional>
 #include <utility>
@@ -13,8 +11,7 @@
 #include <mentalese/evaluate/classifier.hpp>
 #include <mentalese/evaluate/columns.hpp>
 #include <mentalese/evaluate/evaluate.hpp>
-#include <mentalese/evaluate/slice_run.hpp>
-#include <mentalese/evaluate/slice_tables.hpp>
+#include <mentalese/evaluate/sliced_list.hpp>
 #include <mentalese/support/bits.hpp>
 #include <mentalese/support/parallel.hpp>
 
@@ -37,50 +34,31 @@ class BitSliced {
   /// Keeps the inputs, and fills the tables for them. If `G` has families, `table` is the
   /// `RuntimeTable` that gives their members, and must outlive this object.
   explicit BitSliced(std::vector<Input> inputs, const RuleTable& table = rule_table<G>)
-      : table_(table.families == 0 ? &rule_table<G> : &table) {
+      : inputs_(std::make_shared<const std::vector<Input>>(std::move(inputs))) {
     if (!detail::same_identity(&table, &rule_table<G>))
       throw Error("the table is of another grammar");
-    auto state = std::make_shared<State>(State{std::move(inputs)});
-    std::vector<detail::SliceRule> plan;
-    for (const RuleInfo& rule : table.rules)
-      plan.push_back(detail::slice_plan<G, Input>[rule.origin]);
     const auto copy = [&](std::size_t i) -> detail::Cell {
-      return std::make_shared<const Input>(state->inputs[i]);
+      return std::make_shared<const Input>((*inputs_)[i]);
     };
-    state->blocks = detail::tabulate(table, plan, state->inputs.size(), copy);
-    for (const detail::SliceTables& tables : state->blocks) {
-      for (std::size_t rule = 0; rule < tables.sliced.size(); ++rule) {
-        if (!tables.sliced[rule]) state->has_plain_rules = state->is_plain[rule] = true;
-      }
-    }
-    state_ = std::move(state);
+    list_ = detail::slice(table, table.families == 0 ? rule_table<G> : table,
+                          detail::slice_plan<G, Input>, size(), copy);
   }
 
   /// The number of inputs.
-  [[nodiscard]] std::size_t size() const { return state_->inputs.size(); }
+  [[nodiscard]] std::size_t size() const { return inputs_->size(); }
 
   /// Whether the expression takes the fast path. Throws if it is not of this grammar.
   [[nodiscard]] bool slices(const Expression& expression) const {
-    check_grammar(expression, *table_);
-    return all_sliced(expression.nodes());
+    check_grammar(expression, list_->table);
+    return list_->slices(expression.nodes());
   }
 
   /// Writes the expression's value on each input into `extension`, reusing its storage. The root
   /// may be any Boolean nonterminal. Throws if the expression is not of this grammar, or needs more
   /// than 50 million evaluations of quantifiers' bodies for one block of inputs.
   void operator()(const Expression& expression, Bits& extension) const {
-    check_grammar(expression, *table_);
-    if (extension.size() != size()) extension = Bits(size());
-    if (!all_sliced(expression.nodes())) [[unlikely]] {
-      return one_at_a_time(expression, extension);
-    }
-    std::uint64_t* word = extension.words().data();
-    for (const detail::SliceTables& block : state_->blocks) {
-      detail::SliceRun<G, Input> run(block);
-      const detail::Mask mask = run.truth(expression.nodes().data()) & block.inputs;
-      *word++ = mask[0];
-      *word++ = mask[1];
-    }
+    if (!(*list_)(expression, extension)) [[unlikely]]
+      one_at_a_time(expression, extension);
   }
 
   /// The same, as a new `Bits`.
@@ -93,12 +71,7 @@ class BitSliced {
  private:
   friend detail::ClassifierAccess;
 
-  struct State {
-    std::vector<Input> inputs;
-    std::vector<detail::SliceTables> blocks{};
-    std::array<bool, max_rules> is_plain{};
-    bool has_plain_rules = false;
-  };
+  [[nodiscard]] const detail::SlicedList* sliced() const { return list_.get(); }
 
   // Truth tables are quickest, but tell nothing of failures, and leave other values unmerged.
   [[nodiscard]] std::unique_ptr<detail::Behaviours> behaviours(const RuleTable& table) const {
@@ -108,59 +81,10 @@ class BitSliced {
              std::ranges::count(rule.children(), rule.nonterminal, &Child::nonterminal) > 0;
                                                       });
     if constexpr (nests_values || detail::may_stop<G>()) {
-      return std::make_unique<detail::Columns<G, Input>>(table, state_->inputs,
-                                                         Execution::default_steps);
+      return std::make_unique<detail::Columns<G, Input>>(table, *inputs_, Execution::default_steps);
     } else {
       return detail::truth_tables(table, *this, size());
     }
-  }
-
-  [[nodiscard]] bool all_sliced(Subtree nodes) const {
-    return !state_->has_plain_rules ||
-           std::none_of(nodes.begin(), nodes.end(),
-                        [&](const Node& node) { return state_->is_plain[node.rule]; });
-  }
-
-  // With quantifiers, parts are few and large, and caching them costs more than it saves.
-  bool edited(const Expression& expression, const Edit& edit, detail::SubtreeCache& cache,
-              Bits& extension) const
-      requires(!detail::SliceRun<G, Input>::uses(detail::Slicing::quantifier)) {
-    if (!all_sliced(expression.nodes()) || !all_sliced(edit.nodes)) return false;
-    if (!cache.is_current) fill_cache(expression, cache);
-    if (extension.size() != size()) extension = Bits(size());
-    const Node* const fresh = cache.splice(expression, edit);
-    const detail::Part* parts = cache.parts.data();
-    std::uint64_t* word = extension.words().data();
-    for (const detail::SliceTables& block : state_->blocks) {
-      const detail::Part& part = parts[cache.holders[edit.position]];
-      const detail::Mask flips = detail::SliceRun<G, Input>(block).truth(fresh) ^ part.value;
-      const detail::Mask mask = (parts->value ^ (flips & part.matters)) & block.inputs;
-      *word++ = mask[0];
-      *word++ = mask[1];
-      parts += expression.size();
-    }
-    return true;
-  }
-
-  [[gnu::noinline]] void fill_cache(const Expression& expression,
-                                    detail::SubtreeCache& cache) const {
-    check_grammar(expression, *table_);
-    cache.prepare(expression.size(), state_->blocks.size());
-    std::uint16_t* const holders = cache.holders.data();
-    std::fill_n(holders, expression.size(), 0);
-    detail::Part* parts = cache.parts.data();
-    for (const detail::SliceTables& block : state_->blocks) {
-      detail::SliceRun<G, Input>(block).cache_part(expression.nodes().data(), 0, parts, holders);
-      parts->matters = ~detail::Mask{};
-      parts->parent = 0;
-      std::uint16_t holder = 0;
-      for (std::size_t i = 1; i < expression.size(); ++i) {
-        holders[i] = holder = std::max(holder, holders[i]);
-        parts[holder].matters &= parts[parts[holder].parent].matters;
-      }
-      parts += expression.size();
-    }
-    cache.is_current = true;
   }
 
   [[gnu::cold]] void one_at_a_time(const Expression& expression, Bits& extension) const {
@@ -171,15 +95,15 @@ class BitSliced {
           using N = boost::mp11::mp_at<Symbols, decltype(symbol)>;
           if constexpr (detail::is_truth<N>) {
             for (std::size_t i = 0; i < size(); ++i) {
-              const std::optional<bool> value = detail::evaluate_at<G, N>(root, state_->inputs[i]);
+              const std::optional<bool> value = detail::evaluate_at<G, N>(root, (*inputs_)[i]);
               extension.set(i, value.value_or(false));
             }
           }
         });
   }
 
-  const RuleTable* table_;
-  std::shared_ptr<const State> state_;
+  std::shared_ptr<const std::vector<Input>> inputs_;
+  std::shared_ptr<const detail::SlicedList> list_;
 };
 
 /// Makes a `BitSliced`, deducing the type of the inputs.

@@ -1,73 +1,29 @@
 #pragma once
 
-#include <algorithm>
 #include <concepts>
 #include <cstddef>
-#include <cstdint>
 #include <memory>
 #include <utility>
-#include <vector>
 
 #include <mentalese/evaluate/behaviours.hpp>
 #include <mentalese/expression/expression.hpp>
 #include <mentalese/support/bits.hpp>
 #include <mentalese/support/prebuilt.hpp>
 
-// What an expression makes of each of its Boolean parts, so that an edit is evaluated by itself.
+// Whatever says yes or no to each input of a list, and a way to hold any such thing.
 
 namespace mentalese {
 namespace detail {
 
-// One bit for each input of a block. Every 64-bit processor has registers this wide.
-using Mask [[gnu::vector_size(16)]] = std::uint64_t;
-inline constexpr std::size_t block_size = 128;
+class SlicedList;
 
-// A part is a subtree with nothing but connectives above it. When one is replaced, the whole flips
-// on just those inputs where the part flips and matters.
-struct Part {
-  Mask value;
-  Mask matters;
-  std::uint16_t parent;
-};
-
-struct SubtreeCache {
-  bool is_current = false;
-  std::vector<Part> parts;             // by block, then position
-  std::vector<std::uint16_t> holders;  // by position: the smallest part that holds the node
-  std::vector<Node> edited_part;
-
-  // Makes room for any chain with the default size cap, so that its steps allocate nothing.
-  void prepare(std::size_t nodes, std::size_t blocks) {
-    nodes = std::max<std::size_t>(nodes, 64);
-    if (holders.size() < nodes) holders.resize(nodes);
-    if (parts.size() < nodes * blocks) parts.resize(nodes * blocks);
-  }
-
-  // The part that holds an edit, as it would be after it.
-  const Node* splice(const Expression& expression, const Edit& edit) {
-    const std::size_t holder = holders[edit.position];
-    if (holder == edit.position) return edit.nodes.data();
-    const Subtree part = expression.subtree(holder);
-    const std::size_t room = std::max<std::size_t>(part.size() + edit.nodes.size(), 128);
-    if (edited_part.size() < room) edited_part.resize(room);
-    copy_edited(part, {edit.position - holder, edit.nodes}, edited_part.data());
-    return edited_part.data();
-  }
-};
-
-// Reaches the private members of the stock classifiers. `edited` writes the extension of an edited
-// expression and returns true, or declines. It fills the cache unless that is current.
+// Reaches the private members of the stock classifiers.
 struct ClassifierAccess {
+  // Null unless it is bit-sliced.
   template <class C>
-  static constexpr bool accepts = requires(const C& classifier, const Expression& expression,
-                                           const Edit& edit, SubtreeCache& cache, Bits& extension) {
-    classifier.edited(expression, edit, cache, extension);
-  };
-
-  template <class C>
-  static bool edited(const C& classifier, const Expression& expression, const Edit& edit,
-                     SubtreeCache& cache, Bits& extension) {
-    return classifier.edited(expression, edit, cache, extension);
+  static const SlicedList* sliced(const C& classifier) {
+    if constexpr (requires { classifier.sliced(); }) return classifier.sliced();
+    return nullptr;
   }
 
   // Null for a user's own classifier, which may take nothing but whole expressions.
@@ -113,15 +69,8 @@ class AnyClassifier {
         }),
         behaviours_([](const void* held, const RuleTable& table) {
           return detail::ClassifierAccess::behaviours(*static_cast<const C*>(held), table);
-        }) {
-    if constexpr (detail::ClassifierAccess::accepts<C>) {
-      edited_ = [](const void* held, const Expression& expression, const Edit& edit,
-                   detail::SubtreeCache& cache, Bits& extension) {
-        return detail::ClassifierAccess::edited(*static_cast<const C*>(held), expression, edit,
-                                                cache, extension);
-      };
-    }
-  }
+        }),
+        sliced_(detail::ClassifierAccess::sliced(*static_cast<const C*>(held_.get()))) {}
 
   /// Writes what `expression` says of each input into `extension`, and throws what the held
   /// classifier throws.
@@ -132,10 +81,7 @@ class AnyClassifier {
  private:
   friend detail::ClassifierAccess;
 
-  bool edited(const Expression& expression, const Edit& edit, detail::SubtreeCache& cache,
-              Bits& extension) const {
-    return edited_ != nullptr && edited_(held_.get(), expression, edit, cache, extension);
-  }
+  [[nodiscard]] const detail::SlicedList* sliced() const { return sliced_; }
 
   [[nodiscard]] std::unique_ptr<detail::Behaviours> behaviours(const RuleTable& table) const {
     return behaviours_ == nullptr ? nullptr : behaviours_(held_.get(), table);
@@ -149,8 +95,7 @@ class AnyClassifier {
   std::shared_ptr<const void> held_;
   void (*call_)(const void*, const Expression&, Bits&) = refuse;
   std::unique_ptr<detail::Behaviours> (*behaviours_)(const void*, const RuleTable&) = nullptr;
-  bool (*edited_)(const void*, const Expression&, const Edit&, detail::SubtreeCache&,
-                  Bits&) = nullptr;
+  const detail::SlicedList* sliced_ = nullptr;
 };
 
 namespace detail {

@@ -47,6 +47,8 @@ struct SliceRule {
   std::size_t operand_count = 0;
   bool (*test)(const void* function, const void* const* operands) = nullptr;
   Cell (*compute)(const void* function, const void* const* operands) = nullptr;
+  // For a connective. Child i has bit i of `values`.
+  bool (*connect)(const void* function, std::size_t values) = nullptr;
   const void* function = nullptr;
   bool is_terminal = false;
   bool binds_truth = false;
@@ -183,6 +185,24 @@ Cell compute_erased(const void* function, const void* const* operands) {
       call_erased<Result, Function, Values...>(function, operands));
 }
 
+template <class A>
+constexpr auto as_argument(bool value) {
+  if constexpr (Argument<A>::role == Role::lazy) {
+    return [value] { return value; };
+  } else {
+    return value;
+  }
+}
+
+template <class Function, class... A>
+bool connect_erased(const void* function, std::size_t values) {
+  return [&]<std::size_t... I>(std::index_sequence<I...>) {
+    return static_cast<bool>(
+        (*static_cast<const Function*>(function))(as_argument<A>((values >> I & 1U) != 0)...));
+  }
+  (std::index_sequence_for<A...>{});
+}
+
 template <class Member, class Domain>
 std::vector<Cell> members_erased(const void* domain) {
   std::vector<Cell> members;
@@ -219,6 +239,8 @@ constexpr SliceRule slice_rule(TypeList<A...> arguments, TypeList<P...> /*parame
   } else if constexpr (slicing == Slicing::column ||
                        (slicing == Slicing::variable && is_prebound<R>)) {
     rule.compute = compute_erased<value_t<N>, Function, operand_t<A, Input>...>;
+  } else if constexpr (slicing == Slicing::connective) {
+    rule.connect = connect_erased<Function, A...>;
   } else if constexpr (slicing == Slicing::let) {
     rule.binds_truth = is_truth<mp::mp_front<TypeList<A...>>>;
   } else if constexpr (slicing == Slicing::quantifier) {

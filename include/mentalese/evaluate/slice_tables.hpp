@@ -8,13 +8,16 @@
 #include <span>
 #include <vector>
 
-#include <mentalese/evaluate/classifier.hpp>
 #include <mentalese/evaluate/slice_plan.hpp>
 #include <mentalese/grammar/rule_table.hpp>
 #include <mentalese/support/function_ref.hpp>
 #include <mentalese/support/prebuilt.hpp>
 
 namespace mentalese::detail {
+
+// One bit for each input of a block. Every 64-bit processor has registers this wide.
+using Mask [[gnu::vector_size(16)]] = std::uint64_t;
+inline constexpr std::size_t block_size = 128;
 
 // What a quantifier ranges over, for one column of its domain.
 struct Domain {
@@ -38,12 +41,10 @@ struct SliceOp {
   std::uint8_t arity;
   std::uint8_t type;      // of the variable that it reads or binds
   bool binds_itself;      // a quantifier's variable, or a let's truth
-  RuleId origin;          // as `RuleInfo` has it
   std::uint16_t columns;  // of its nonterminal; no table has room for more
+  std::uint16_t domains;  // of a quantifier, for each column of its number; 0 if it takes none
   std::uint32_t first;    // where its entries, columns or domains begin
-  // The entries of a predicate for each combination of its children. For a quantifier, its domains
-  // for each column of its number, or 0 if it takes none.
-  std::uint32_t stride;
+  std::uint32_t stride;   // the entries of a predicate for each combination of its children
 };
 
 struct SliceTables {
@@ -92,6 +93,7 @@ class Tabulator {
     for (std::size_t id = 0; id < plan.size(); ++id) describe_rule(id);
     for (std::size_t id = 0; id < plan.size(); ++id) {
       if (plan[id].slicing == Slicing::test) add_test(id);
+      if (plan[id].slicing == Slicing::connective) add_connective(id);
     }
     for (std::size_t id = 0; id < plan.size(); ++id) {
       if (plan[id].slicing == Slicing::quantifier && tables.sliced[id]) add_domains(id);
@@ -132,8 +134,8 @@ class Tabulator {
           static_cast<std::uint8_t>(table_.nonterminals[variable].variable_type),
           rule.kind == RuleKind::let ? plan_[id].binds_truth
                                      : std::ranges::any_of(rule.children(), &Child::is_binder),
-          rule.origin,
           static_cast<std::uint16_t>(columns),
+          0,
           op.first,
           static_cast<std::uint32_t>(stride)};
     if (op.slicing == Slicing::variable && plan_[id].compute != nullptr)
@@ -263,6 +265,19 @@ class Tabulator {
     }
   }
 
+  // A connective is the exclusive or of some conjunctions of its children. Entry i is set if that
+  // of the children in the bits of i is among them. There are at least four, as for two children.
+  void add_connective(std::size_t id) {
+    tables.ops[id].first = static_cast<std::uint32_t>(tables.entries.size());
+    for (std::size_t term = 0; term < std::max(4U, 1U << table_.rules[id].arity); ++term) {
+      bool has_it = false;
+      for (std::size_t part = 0; part <= term; ++part) {
+        if ((part & ~term) == 0) has_it ^= plan_[id].connect(plan_[id].function, part);
+      }
+      tables.entries.push_back({has_it ? ~Mask{} : Mask{}});
+    }
+  }
+
   Domain terminal_domain(std::size_t id) {
     Domain domain;
     for (std::size_t other = 0; other < plan_.size(); ++other) {
@@ -279,7 +294,7 @@ class Tabulator {
                                             ? std::vector{terminal_domain(id)}
                                             : domains_[{operands(id)[0], plan_[id].element}];
     const bool has_number = operands(id).size() > 1;
-    tables.ops[id].stride = has_number ? static_cast<std::uint32_t>(domains.size()) : 0;
+    tables.ops[id].domains = static_cast<std::uint16_t>(has_number ? domains.size() : 0);
     // Without a number, the inputs stand in as one column that is never null.
     for (const Column& numbers : has_number ? columns_of(operands(id)[1]) : input_) {
       for (const Domain& domain : domains)

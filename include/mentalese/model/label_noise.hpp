@@ -11,6 +11,7 @@
 #include <vector>
 
 #include <mentalese/evaluate/bit_sliced.hpp>
+#include <mentalese/evaluate/sliced_list.hpp>
 #include <mentalese/model/score.hpp>
 #include <mentalese/support/bits.hpp>
 #include <mentalese/support/check.hpp>
@@ -173,11 +174,9 @@ class LabelLikelihood final {
   /// The log-likelihood after an edit. It is NaN unless the classifier is bit-sliced, and its
   /// grammar has no quantifier.
   double after(const Expression& expression, const Edit& edit) {
-    if constexpr (detail::ClassifierAccess::accepts<C>) {
-      if (detail::ClassifierAccess::edited(classifier_, expression, edit, cache_, extension_)) {
-        return score_(extension_);
-      }
-    }
+    const detail::SlicedList* const list = detail::ClassifierAccess::sliced(classifier_);
+    if (list != nullptr && list->edited(expression, edit, cache_, extension_))
+      return score_(extension_);
     return std::numeric_limits<double>::quiet_NaN();
   }
 
@@ -192,7 +191,7 @@ class LabelLikelihood final {
   LabelScore score_;
   detail::Scratch<Bits> scratch_;
   Bits extension_;  // after an edit
-  detail::SubtreeCache cache_;
+  detail::PartCache cache_;
 };
 
 template <class C>

@@ -152,7 +152,10 @@ struct TrialPlace {
 
 /// Every trial of some lists, in the order of every per-trial term: by list, set and object.
 inline std::vector<TrialPlace> places_in(std::span<const AnsweredList> lists) {
+  std::size_t count = 0;
+  for (const AnsweredList& list : lists) count += list.labels.size();
   std::vector<TrialPlace> places;
+  places.reserve(count);
   for (std::size_t i = 0; i < lists.size(); ++i) {
     const Labels& labels = lists[i].labels;
     for (std::size_t set = 0; set < labels.sets(); ++set) {

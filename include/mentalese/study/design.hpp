@@ -50,8 +50,10 @@ inline std::map<std::string, AnswerTally> tally_by_person(const Experiment& expe
   std::map<std::string, AnswerTally> people;
   for (const AnsweredList& list : experiment.lists) {
     for (const auto& [participant, answers] : list.people) {
+      if (std::ranges::count(answers, std::optional<bool>()) == std::ssize(answers)) continue;
+      AnswerTally& own = people[participant];
       for (std::size_t i = 0; i < answers.size(); ++i) {
-        if (answers[i]) people[participant].add(list.labels[i], *answers[i]);
+        if (answers[i]) own.add(list.labels[i], *answers[i]);
       }
     }
   }
@@ -69,8 +71,9 @@ inline std::size_t stimuli_with_both_labels_for_one(const Experiment& experiment
 
 MENTALESE_INLINE std::string describe(const Experiment& experiment) {
   detail::AnswerTally all;
-  for (const TrialPlace& place : places_in(experiment.lists))
-    all.add(place.label(), place.responses());
+  for (const AnsweredList& list : experiment.lists) {
+    for (const TrialPlace& place : places_in({&list, 1})) all.add(place.label(), place.responses());
+  }
   std::string text = "The design: " + detail::size_of_design(experiment, all) + '\n';
   const auto add_line = [&](const auto&... parts) {
     std::string line = join_text(parts...);

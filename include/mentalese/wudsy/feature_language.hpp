@@ -35,7 +35,7 @@ namespace detail {
 class FeatureGrammar {
  public:
   FeatureGrammar(const Language& paper, std::vector<Feature> own, Describes describes)
-      : features_(std::move(own)), truth_(paper.truth), is_either_(describes == Describes::either) {
+      : features_(std::move(own)) {
     check_inputs(paper);
     for (std::size_t i = 0; i < features_.size(); ++i)
       views_.emplace_back(
@@ -81,21 +81,6 @@ class FeatureGrammar {
       }
     }
     return blocks;
-  }
-
-  void classify(const Expression& expression, std::span<const SliceTables> blocks,
-                Bits& extension) const {
-    check_grammar(expression, table);
-    const Node* root = expression.nodes().data();
-    const bool is_opposite = is_either_ && root->rule == table.rule_count() - 1;
-    std::uint64_t* word = extension.words().data();
-    for (const SliceTables& block : blocks) {
-      const auto said =
-          truth_(block, is_either_ && expression.rule(0).nonterminal == 0 ? root + 1 : root);
-      const auto mask = (is_opposite ? ~said : said) & block.inputs;
-      *word++ = mask[0];
-      *word++ = mask[1];
-    }
   }
 
   RuleTable table;
@@ -269,7 +254,10 @@ class FeatureGrammar {
     add({rule, {Slicing::unit}});
     rule.kind = RuleKind::primitive;
     rule.name = new_word("all-but");
-    add({rule, {Slicing::connective}});
+    const auto opposite = [](const void* /*function*/, std::size_t values) {
+      return values % 2 == 0;
+    };
+    add({rule, {.slicing = Slicing::connective, .connect = opposite}});
   }
 
   // As in the paper where that is clear: blue, size1. Otherwise d1=0.
@@ -302,8 +290,7 @@ class FeatureGrammar {
   }
 
   std::vector<Feature> features_;
-  decltype(Language::truth) truth_;
-  bool is_either_;
+
   std::vector<SliceRule> plan_;     // by rule
   std::vector<NonterminalId> ids_;  // by the paper's
   NonterminalId thing_ = 0;
@@ -319,17 +306,16 @@ class FeatureGrammar {
 
 struct FeatureClassifier {
   std::shared_ptr<const FeatureGrammar> grammar;
-  std::vector<SliceTables> blocks;
-  std::size_t inputs;
+  std::shared_ptr<const mentalese::detail::SlicedList> list;
 
   void operator()(const Expression& expression, Bits& extension) const {
-    if (extension.size() != inputs) extension = Bits(inputs);
-    grammar->classify(expression, blocks, extension);
+    (*list)(expression, extension);
   }
+  [[nodiscard]] const auto* sliced() const { return list.get(); }
 
   [[nodiscard]] std::unique_ptr<mentalese::detail::Behaviours> behaviours(
       const RuleTable& table) const {
-    return mentalese::detail::truth_tables(table, *this, inputs);
+    return mentalese::detail::truth_tables(table, *this, list->inputs);
   }
 };
 
@@ -363,7 +349,9 @@ class FeatureLanguage {
   /// The bit-sliced evaluator for some scenes. Throws if an object lacks a feature or has a value
   /// that is not the feature's, or if a relation would meet a set of more than 128 objects.
   [[nodiscard]] AnyClassifier classifier(std::span<const Scene> scenes) const {
-    return detail::FeatureClassifier{grammar_, grammar_->tabulate(scenes), scenes.size()};
+    return detail::FeatureClassifier{grammar_,
+                                     std::make_shared<const mentalese::detail::SlicedList>(
+                                         table(), grammar_->tabulate(scenes), scenes.size())};
   }
 
   /// The same for the objects of `list`, in order of set and object.

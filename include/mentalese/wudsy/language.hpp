@@ -27,24 +27,18 @@ struct Language {
   bool (*accepts)(const Expression& expression, const Scene& scene);
   /// The primitives with their types erased, by rule, from which `FeatureLanguage` takes them.
   std::span<const mentalese::detail::SliceRule> plan{};
-  /// The bit-sliced evaluator alone, for tables of any rules that have their origins here.
-  mentalese::detail::Mask (*truth)(const mentalese::detail::SliceTables&, const Node*) = nullptr;
 };
 
 /// Compiles the evaluators of `G`, which may be a user's own.
 template <BooleanGrammar G>
 constexpr Language make_language(std::string_view name) {
   return {
-      name,
-      &rule_table<G>,
+      name, &rule_table<G>,
       [](std::vector<Scene> scenes) -> AnyClassifier { return bit_sliced<G>(std::move(scenes)); },
       [](const Expression& expression, const Scene& scene) {
         return std::optional<bool>(evaluate<G>(expression, scene)).value_or(false);
       },
-      mentalese::detail::slice_plan<G, Scene>,
-      [](const mentalese::detail::SliceTables& tables, const Node* root) {
-        return mentalese::detail::SliceRun<G, Scene>(tables).truth(root);
-      }};
+      mentalese::detail::slice_plan<G, Scene>};
 }
 
 namespace detail {

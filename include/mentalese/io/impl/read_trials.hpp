@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <cstdint>
 #include <functional>
 #include <iterator>
 #include <map>
@@ -15,6 +16,7 @@
 #include <mentalese/io/impl/trial_order.hpp>
 #include <mentalese/io/impl/words.hpp>
 #include <mentalese/io/read_trials.hpp>
+#include <mentalese/support/hash.hpp>
 #include <mentalese/support/prebuilt.hpp>
 
 namespace mentalese::io {
@@ -121,35 +123,40 @@ class ListMaker {
                   experiment_.either_category ? "; a rule may describe either category" : ""));
   }
 
-  // Someone who stopped early shares the list of someone who went on.
-  static bool begins(const Run& whole, const Run& part) {
-    for (std::size_t i = 0; i < part.size(); ++i) {
-      if (part[i].stimulus != whole[i].stimulus || part[i].label != whole[i].label ||
-          starts_set(part, i) != starts_set(whole, i))
-        return false;
-    }
-    return part.size() == whole.size() || starts_set(whole, part.size());
-  }
-
-  void add_lists(const Word* concept_name, const Word* list, const RunsByPerson& runs) {
+  // For each run, the longest that it begins with whole sets: someone who stopped early shares the
+  // list of someone who went on. Beginnings are told apart by a 64-bit hash.
+  static std::map<const Run*, const Run*> orders_of(const RunsByPerson& runs) {
     std::vector<const Run*> longest_first;
-    for (const auto& [person, run] : runs) longest_first.push_back(&run);
+    std::set<std::size_t> lengths;
+    for (const auto& [person, run] : runs) lengths.insert(longest_first.emplace_back(&run)->size());
     std::ranges::stable_sort(longest_first, std::greater(), &Run::size);
-    std::vector<const Run*> orders;
+    std::map<std::uint64_t, const Run*> beginning;
     std::map<const Run*, const Run*> order_of;
     for (const Run* run : longest_first) {
-      const auto known =
-          std::ranges::find_if(orders, [&](const Run* o) { return begins(*o, *run); });
-      order_of[run] = known == orders.end() ? orders.emplace_back(run) : *known;
+      std::vector<std::uint64_t> hashes;
+      for (std::uint64_t i = 0, hash = 0; const Entry& entry : *run) {
+        hash = mix(mix(hash, deep_hash(entry.stimulus)),
+                   deep_hash(entry.label) + (starts_set(*run, i) ? 1 : 0));
+        if (++i == run->size() || (lengths.contains(i) && starts_set(*run, i)))
+          hashes.push_back(hash);
+      }
+      const auto known = beginning.find(hashes.back());
+      const Run* order = order_of[run] = known == beginning.end() ? run : known->second;
+      for (const std::uint64_t hash : hashes) beginning.try_emplace(hash, order);
     }
-    std::map<const Run*, std::vector<const Person*>> sharing;
-    for (const Person& person : runs) sharing[order_of[&person.second]].push_back(&person);
+    return order_of;
+  }
+
+  void add_lists(const Word* concept_name, const Word* list, RunsByPerson runs) {
+    std::map<const Run*, const Run*> order_of = orders_of(runs);
+    std::map<const Run*, std::vector<Person*>> sharing;
+    for (Person& person : runs) sharing[order_of[&person.second]].push_back(&person);
     for (const Person& person : runs) {
       const Run* order = order_of[&person.second];
       if (sharing[order].front() != &person) continue;
       AnsweredList made{concept_name == nullptr ? "concept" : concept_name->text(),
                         list == nullptr ? "L1" : list->text()};
-      if (orders.size() > 1)
+      if (sharing.size() > 1)
         made.name = (list == nullptr ? "" : made.name + '/') + text_of(person.first);
       const ListOrigin origin =
           origin_of(*order, sharing[order], {text_of(list), labels_[concept_name]});
@@ -159,10 +166,11 @@ class ListMaker {
       add_trials(*order, made);
       add_answers(sharing[order], made);
       experiment_.lists.push_back(std::move(made));
+      for (Person* done : sharing[order]) done->second = Run();  // the next list takes its memory
     }
   }
 
-  static ListOrigin origin_of(const Run& order, const std::vector<const Person*>& people,
+  static ListOrigin origin_of(const Run& order, const std::vector<Person*>& people,
                               ListOrigin origin) {
     for (std::size_t i = 0; i < order.size(); ++i) {
       if (order[i].object != nullptr) origin.objects.push_back(order[i].object->value);
@@ -191,7 +199,7 @@ class ListMaker {
     }
   }
 
-  void add_answers(const std::vector<const Person*>& runs, AnsweredList& list) {
+  void add_answers(const std::vector<Person*>& runs, AnsweredList& list) {
     std::vector<PersonAnswers> people;
     for (const auto* person : runs) {
       const auto& [name, run] = *person;

@@ -235,16 +235,19 @@ class RunFilter {
   void begin_set(std::size_t set) {
     Step& step = steps_[set];
     if (!step.weights.empty() && (set == 0 || holding_.keep == 0)) return;  // as for the last run
-    step.weights = posteriors_[set];
-    if (set > 0) {
-      const Step& last = steps_[set - 1];
-      for (double& weight : step.weights) weight *= last.redrawn;
-      for (std::size_t h = 0; h < last.weights.size(); ++h)
-        step.weights[h] += last.weights[h] * last.kept[list_.sets[set - 1].way_of[h]];
-    }
+    const LabelledSets::Set& now = list_.sets[set];
+    const Step none{{}, {}, {}, {}, {}, 1};
+    const Step& last = set == 0 ? none : steps_[set - 1];
+    step.weights.resize(now.way_of.size());
     step.shares.assign(step.lasts.size(), 0);
-    for (std::size_t h = 0; h < step.weights.size(); ++h)
-      step.shares[list_.sets[set].way_of[h]] += step.weights[h];
+    // One pass, since this is most of a fit's time.
+    const std::span<const std::uint32_t> last_way = list_.sets[set == 0 ? 0 : set - 1].way_of;
+    const std::span<const double> posterior = posteriors_[set];
+    const double redrawn = last.redrawn;
+    for (std::size_t h = 0; h < posterior.size(); ++h) {
+      const double kept = h < last.weights.size() ? last.weights[h] * last.kept[last_way[h]] : 0;
+      step.shares[now.way_of[h]] += step.weights[h] = posterior[h] * redrawn + kept;
+    }
   }
 
   void pull_back_answer(std::size_t set, std::size_t input, std::optional<bool> answer,

@@ -34,8 +34,9 @@ class BestClasses {
     std::uint64_t key;         // of its class
     std::uint64_t precedence;  // of its expression, among those that tie
     std::size_t member;
+    double rounded = std::round(score * 1e6);
 
-    [[nodiscard]] auto rank() const { return std::tuple(std::round(score * 1e6), key, precedence); }
+    [[nodiscard]] auto rank() const { return std::tuple(rounded, key, precedence); }
   };
 
   explicit BestClasses(std::size_t count) : count_(count) {}

@@ -9,36 +9,15 @@
 #include <cstdint>
 #include <utility>
 
-#include <mentalese/evaluate/requirements.hpp>
-#include <mentalese/evaluate/slice_plan.hpp>
 #include <mentalese/evaluate/slice_tables.hpp>
 #include <mentalese/expression/expression.hpp>
 #include <mentalese/support/check.hpp>
 
 namespace mentalese::detail {
 
-// Expands a Boolean function over masks, one argument at a time. The calls have constant
-// arguments, so the compiler folds them away and `and` becomes one instruction.
-template <class Function, std::size_t Arity, class... Known>
-[[gnu::always_inline]] inline Mask expand_over_masks(const Function& function,
-                                                     const std::array<Mask, Arity>& masks,
-                                                     Known... known) {
-  if constexpr (sizeof...(Known) == Arity) {
-    return function(known...) ? ~Mask{} : Mask{};
-  } else {
-    const Mask mask = masks[sizeof...(Known)];
-    return (mask & expand_over_masks(function, masks, known..., true)) |
-           (~mask & expand_over_masks(function, masks, known..., false));
-  }
-}
-
-template <class A>
-constexpr auto as_argument(bool value) {
-  if constexpr (Argument<A>::role == Role::lazy) {
-    return [value] { return value; };
-  } else {
-    return value;
-  }
+// A connective of one child or two, given its entries.
+inline Mask connect(const SliceTables::Entry* terms, Mask a, Mask b) {
+  return terms[0].mask ^ (a & terms[1].mask) ^ (b & (terms[2].mask ^ (a & terms[3].mask)));
 }
 
 // Applies a quantifier, given `passes(binding)`. Counts are kept in binary, a mask for each digit.
@@ -74,75 +53,23 @@ Mask quantify(const Domain& domain, const Passes& passes) {
 // Nested quantifiers take exponential time, so there is a limit to the bodies evaluated.
 inline constexpr std::size_t max_quantifier_work = 50'000'000;
 
-template <class G, class Input>
 class SliceRun {
  public:
-  // The tables may be of any rules whose origins are in `G`.
-  explicit SliceRun(const SliceTables& tables) : tables_(tables), ops_(tables.ops.data()) {
-    for (std::size_t type = 0; type < table_storage<G>.variable_types; ++type) {
+  explicit SliceRun(const SliceTables& tables)
+      : tables_(tables), ops_(tables.ops.data()), entries_(tables.entries.data()) {
+    for (std::size_t type = 0; type < Scope::max_types; ++type)
       slots_[type][0].binding = tables.arguments[type];
-    }
-  }
-
-  static constexpr bool uses(Slicing slicing) {
-    return std::ranges::any_of(plan,
-                               [=](const SliceRule& rule) { return rule.slicing == slicing; });
   }
 
   // Literals, which are most nodes, are handled in the caller without a call.
   [[gnu::always_inline]] Mask truth(const Node* node) {
     node = skip_units(node);
-    if constexpr (uses(Slicing::application)) {
-      if (op(node).slicing == Slicing::application) {
-        const Node* function = node + 1;
-        return predicate(function, combination(node, 1, function + function->size));
-      }
-    }
-    return compound(node);
-  }
-
-  // Evaluates the part at `at`, and notes for each part under it where it matters to its parent.
-  Mask cache_part(const Node* nodes, std::size_t at, Part* parts, std::uint16_t* holders) {
-    const Node* node = nodes + at;
-    holders[at] = static_cast<std::uint16_t>(at);
-    if (op(node).slicing == Slicing::unit) {
-      parts[at + 1].matters = ~Mask{};
-      parts[at + 1].parent = static_cast<std::uint16_t>(at);
-      return parts[at].value = cache_part(nodes, at + 1, parts, holders);
-    }
-    if constexpr (uses(Slicing::connective)) {
-      if (op(node).slicing == Slicing::connective) {
-        return parts[at].value =
-                   dispatch<Mask>(ConnectiveRules{}, op(node).origin, [&](auto id) -> Mask {
-                     std::array<Mask, rules[id()].arity> masks;
-                     std::array<std::size_t, rules[id()].arity> children;
-                     for (std::size_t i = 0, child = at + 1; i < masks.size();
-                          child += nodes[child].size) {
-                       children[i] = child;
-                       masks[i++] = cache_part(nodes, child, parts, holders);
-                     }
-                     const Mask value = combine<id()>(masks);
-                     for (std::size_t i = 0; i < masks.size(); ++i) {
-                       auto flipped = masks;
-                       flipped[i] = ~masks[i];
-                       parts[children[i]].matters = value ^ combine<id()>(flipped);
-                       parts[children[i]].parent = static_cast<std::uint16_t>(at);
-                     }
-                     return value;
-                   });
-      }
-    }
-    return parts[at].value = truth(node);
+    if (op(node).slicing != Slicing::application) return compound(node);
+    const Node* function = node + 1;
+    return predicate(function, combination(node, 1, function + function->size));
   }
 
  private:
-  static constexpr const auto& plan = slice_plan<G, Input>;
-  static constexpr const auto& rules = table_storage<G>.rules;
-
-  template <class Id>
-  using is_connective = mp::mp_bool<plan[Id::value].slicing == Slicing::connective>;
-  using ConnectiveRules = rules_where<G, mp::mp_quote<is_connective>>;
-
   struct Slot {
     Mask mask;
     std::uint32_t binding;
@@ -152,9 +79,7 @@ class SliceRun {
   [[nodiscard]] const SliceOp& op(const Node* node) const { return ops_[node->rule]; }
 
   const Node* skip_units(const Node* node) const {
-    if constexpr (uses(Slicing::unit)) {
-      while (op(node).slicing == Slicing::unit) ++node;
-    }
+    while (op(node).slicing == Slicing::unit) ++node;
     return node;
   }
 
@@ -169,7 +94,7 @@ class SliceRun {
     return slots_[type][binder->scope.count(type)];
   }
 
-  [[nodiscard]] Mask entry(std::size_t index) const { return tables_.entries[index].mask; }
+  [[nodiscard]] Mask entry(std::size_t index) const { return entries_[index].mask; }
 
   [[gnu::always_inline]] std::uint32_t column(const Node* node) {
     if (op(node).slicing == Slicing::variable) return read(node).binding;
@@ -208,44 +133,32 @@ class SliceRun {
 
   Mask compound(const Node* node) {
     const Slicing slicing = op(node).slicing;
-    if constexpr (uses(Slicing::connective)) {
-      if (slicing == Slicing::connective) {
-        return dispatch<Mask>(ConnectiveRules{}, op(node).origin, [&](auto id) -> Mask {
-          return this->template connective<id()>(node + 1);
-        });
-      }
+    if (slicing == Slicing::connective) {
+      if (op(node).arity > 2) [[unlikely]]
+        return wide_connective(node);
+      const Node* second = node + 1 + node[1].size;
+      const Mask a = truth(node + 1);
+      return connect(entries_ + op(node).first, a, op(node).arity == 2 ? truth(second) : a);
     }
-    if constexpr (uses(Slicing::quantifier)) {
-      if (slicing == Slicing::quantifier) return quantifier(node);
-    }
-    if constexpr (uses(Slicing::let)) {
-      if (slicing == Slicing::let) return let(node);
-      if (slicing == Slicing::variable) return read(node).mask;
-    }
-    return entry(op(node).first + combination(node, 0, node + 1));
+    if (slicing == Slicing::test) return entry(op(node).first + combination(node, 0, node + 1));
+    if (slicing == Slicing::quantifier) return quantifier(node);
+    return slicing == Slicing::let ? let(node) : read(node).mask;
   }
 
-  template <std::size_t Id>
-  [[gnu::always_inline]] Mask connective(const Node* child) {
-    std::array<Mask, rules[Id].arity> masks;
-    for (Mask& mask : masks) {
-      mask = truth(child);
-      child += child->size;
-    }
-    return combine<Id>(masks);
+  [[gnu::noinline]] Mask wide_connective(const Node* node) {
+    std::array<Mask, max_arity> masks;
+    const Node* child = node + 1;
+    for (std::size_t i = 0; i < op(node).arity; ++i, child += child->size) masks[i] = truth(child);
+    return expand(op(node).first, masks.data(), op(node).arity);
   }
 
-  template <std::size_t Id, std::size_t Arity>
-  [[gnu::always_inline]] static Mask combine(const std::array<Mask, Arity>& masks) {
-    return [&]<class... Arguments>(TypeList<Arguments...>) {
-      const auto function = [](auto... values) {
-        return static_cast<bool>(rule_at<G, Id>.function(as_argument<Arguments>(values)...));
-      };
-      return expand_over_masks(function, masks);
-    }(typename rule_t<G, Id>::arguments{});
+  [[nodiscard]] Mask expand(std::size_t first, const Mask* masks, std::size_t count) const {
+    if (count-- == 2) return connect(entries_ + first, masks[0], masks[1]);
+    return expand(first, masks, count) ^
+           (masks[count] & expand(first + (1U << count), masks, count));
   }
 
-  Mask let(const Node* node) {
+  [[gnu::noinline]] Mask let(const Node* node) {
     const Node* value = node + 1;
     if (op(node).binds_itself) {
       const Mask mask = truth(value);
@@ -260,8 +173,8 @@ class SliceRun {
   [[gnu::noinline]] Mask quantifier(const Node* node) {
     const Node* test = node + 1;
     std::uint32_t at = op(node).first;
-    if (op(node).stride > 0) {
-      at += op(node).stride * column(test);
+    if (op(node).domains > 0) {
+      at += op(node).domains * column(test);
       test += test->size;
     }
     if (test + test->size != node + node->size) at += column(test + test->size);
@@ -293,11 +206,10 @@ class SliceRun {
 
   const SliceTables& tables_;
   const SliceOp* ops_;
+  const SliceTables::Entry* entries_;
   std::size_t work_ = 0;
   // By type, then depth. Left uninitialised: a binder writes a slot before any variable reads it.
-  std::array<std::array<Slot, Scope::max_variables + 1>,
-             std::max<std::size_t>(1, table_storage<G>.variable_types)>
-      slots_;
+  std::array<std::array<Slot, Scope::max_variables + 1>, Scope::max_types> slots_;
 };
 
 }  // namespace mentalese::detail
