@@ -219,9 +219,9 @@ struct Amount : nonterminal<int> {};
 
 struct Counting : Base {
   static constexpr auto rules =
-      extend<OnlyFeatures>(variable<Predicate, "p">(), rule<"2", Amount()>([] { return 2; }),
-                           quantifier<"colors", Bool(Amount, bind<Predicate, Bool>, each<Color>)>(
-                               [](int k, int n, int /*all*/) { return n == k; }));
+      extend<SimpleBoolean>(variable<Predicate, "p">(), rule<"2", Amount()>([] { return 2; }),
+                            quantifier<"colors", Bool(Amount, bind<Predicate, Bool>, each<Color>)>(
+                                [](int k, int n, int /*all*/) { return n == k; }));
 };
 
 TEST_CASE("a quantifier over a dimension cannot also take a number") {

@@ -211,17 +211,30 @@ MENTALESE_INLINE LabelScore::LabelScore(const Labels& labels, const LabelNoise& 
     throw Error("the list has ", labels.sets(), " sets, fewer than the ", sets_seen, " asked for");
   }
   bytes_.resize((labels.start(sets_seen) + 7) / 8);
+  const auto logs = [&](bool label) {
+    return std::array{std::log(noise.probability(label, false)),
+                      std::log(noise.probability(label, true))};
+  };
+  const std::array by_label{logs(false), logs(true)};
   for (std::size_t set = 0; set < sets_seen; ++set) {
     for (std::size_t i = labels.start(set); i < labels.start(set + 1); ++i) {
+      const std::size_t label = labels[i] ? 1 : 0;
       const double weight = noise.memory(labels[i], sets_seen - set);
-      const std::array terms{weight * std::log(noise.probability(labels[i], false)),
-                             weight * std::log(noise.probability(labels[i], true))};
-      (labels[i] ? perfect_[1] : perfect_[0]) += labels[i] ? terms[1] : terms[0];
-      for (std::size_t byte = 0; byte < 256; ++byte)
-        bytes_[i / 8][byte] += terms[(byte >> (i % 8)) & 1U];
+      const std::array terms{weight * by_label[label][0], weight * by_label[label][1]};
+      perfect_[label] += terms[label];
+      // Each input doubles the part of the table that is filled.
+      std::array<double, 256>& table = bytes_[i / 8];
+      for (std::size_t bit = 1U << (i % 8), low = 0; low < bit; ++low) {
+        table[bit + low] = table[low] + terms[1];
+        table[low] += terms[0];
+      }
     }
   }
-  for (const auto& table : bytes_) upper_bound_ += *std::max_element(table.begin(), table.end());
+  // Bits past the last label that has been seen make no difference.
+  const std::size_t filled = 1U << (labels.start(sets_seen) % 8);
+  for (std::size_t byte = filled; filled > 1 && byte < 256; ++byte)
+    bytes_.back()[byte] = bytes_.back()[byte - filled];
+  for (std::size_t i = 0; i < bytes_.size(); ++i) upper_bound_ += bytes_[i][truth_.byte(i)];
 }
 
 }  // namespace mentalese

@@ -14,6 +14,7 @@
 #include <vector>
 
 #include <mentalese/support/series.hpp>
+#include <mentalese/support/vectors.hpp>
 
 namespace mentalese::detail {
 
@@ -39,12 +40,7 @@ class PowerLawSum {
     }
     std::ranges::fill(out, 0.0);
     if (series.size() <= direct_limit + static_cast<std::size_t>(std::ranges::count(series, 0.0))) {
-      for (std::size_t s = 0; s < series.size(); ++s) {
-        const double term = series[s];
-        if (term == 0) continue;
-        for (std::size_t t = s; t < out.size(); ++t) out[t] += term * weights_[t - s];
-      }
-      return;
+      return with_wide_vectors([&] { add_directly(series, out); });
     }
     for (std::size_t lag = 0; lag < recent; ++lag) {
       const double factor = weights_[lag];
@@ -117,6 +113,14 @@ class PowerLawSum {
         pair.weight[i % 2] = factor * std::pow(youngest, -exponent) * shares[i] / total *
                              (is_slope ? log_rates[i] - mean - std::log(youngest) : 1);
       }
+    }
+  }
+
+  void add_directly(std::span<const double> series, std::span<double> out) const {
+    for (std::size_t s = 0; s < series.size(); ++s) {
+      const double term = series[s];
+      if (term == 0) continue;
+      for (std::size_t t = s; t < out.size(); ++t) out[t] += term * weights_[t - s];
     }
   }
 

@@ -59,7 +59,7 @@ class BestClasses {
   }
 
   void trim() {
-    std::ranges::sort(entries_, std::greater(), &Entry::rank);
+    std::ranges::sort(entries_, [](const Entry& a, const Entry& b) { return a.rank() > b.rank(); });
     if (entries_.size() >= count_) {
       entries_.resize(count_);
       floor_ = entries_.back().score - 1e-6;
@@ -175,6 +175,7 @@ class LessonEvolution {
     double log_prior;
     Bits extension{};
     std::array<double, 2> likelihood{};  // of the false labels, and of the true ones
+    std::array<double, 2> loss{};        // likewise, to a perfect fit, when it was last scored
 
     [[nodiscard]] double score() const { return log_prior + likelihood[0] + likelihood[1]; }
     [[nodiscard]] double merit(std::size_t view) const {
@@ -193,12 +194,29 @@ class LessonEvolution {
     in_view_ = lesson_.labels.start(seen + 1);
     best_ = BestClasses(classes_);
     views_.assign(elite_views, Elites<std::size_t>(false));
+    perfect_ = score_->split(lesson_.labels.bits());
     for (std::size_t i = 0; i < members_.size(); ++i) {
-      members_[i].likelihood = score_->split(members_[i].extension);
+      if (is_hopeless(members_[i])) continue;
+      rescore(members_[i]);
       enter(i, views_for(members_[i], nullptr));
     }
     take_founders();
     best_.trim();
+  }
+
+  void rescore(Member& member) const {
+    member.likelihood = score_->split(member.extension);
+    member.loss = {perfect_[0] - member.likelihood[0], perfect_[1] - member.likelihood[1]};
+  }
+
+  // Whether it would be passed over even if it had made no mistake since. It leaves it that score.
+  bool is_hopeless(Member& member) const {
+    if (settings_.learner.noise.beta_pos != 0 || settings_.learner.noise.beta_neg != 0)
+      return false;
+    constexpr double rounding = 1e-7;
+    member.likelihood = {perfect_[0] - member.loss[0] + rounding,
+                         perfect_[1] - member.loss[1] + rounding};
+    return member.score() < best_.floor() && views_for(member, nullptr) == Views{};
   }
 
   // Mistakes only add up, so a founder is scored again only once the best have fallen as low.
@@ -224,7 +242,7 @@ class LessonEvolution {
         continue;
       last_taken_ = std::max(last_taken_, i);
       const std::size_t member = keep_founder(i, log_prior);
-      members_[member].likelihood = score_->split(child_.extension);
+      rescore(members_[member]);
       enter(member, views_for(members_[member], nullptr));
     }
   }
@@ -258,6 +276,7 @@ class LessonEvolution {
   void forget_the_worst() {
     const std::size_t kept = least_members + 10 * classes_;
     if (members_.size() < 2 * kept) return;
+    for (Member& member : members_) rescore(member);
     std::ranges::stable_sort(members_, std::greater(), &Member::score);
     for (; members_.size() > kept; members_.pop_back()) known_.erase(members_.back().hash);
   }
@@ -340,7 +359,7 @@ class LessonEvolution {
     child_.log_prior = log_prior_of(child_.expression);
     if (child_.log_prior + score_->upper_bound() < best_.floor() - margin) return;
     lesson_.classifier(child_.expression, child_.extension);
-    child_.likelihood = score_->split(child_.extension);
+    rescore(child_);
     const Views in_views = views_for(child_, parent);
     if (child_.score() <= best_.floor() - margin && std::ranges::count(in_views, true) == 0) return;
     enter(keep_child(), in_views);
@@ -360,6 +379,7 @@ class LessonEvolution {
   Mutation mutation_;
   Joining joining_;
   std::optional<LabelScore> score_;
+  std::array<double, 2> perfect_{};
   std::size_t in_view_ = 0;  // the inputs of the sets seen, and of the next
   std::vector<Member> members_;
   tsl::robin_set<std::uint64_t> known_;  // their hashes

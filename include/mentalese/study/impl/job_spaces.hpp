@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <map>
 #include <memory>
 #include <span>
 #include <string>
@@ -56,6 +57,8 @@ class JobSpaces {
                           {*plan.settings.bound, *plan.settings.max_size}));
       return;
     }
+    for (std::size_t i = 0; i < plan.lists.size(); ++i)
+      numbers_.try_emplace({plan.lists[i].concept_name, plan.lists[i].name}, i);
     all_.add(found.shared);
     if (!plan.pools()) by_list_.resize(plan.lists.size(), Discoveries{found.shared});
     add(found.by_list);
@@ -105,12 +108,8 @@ class JobSpaces {
     std::vector<Lesson> lessons = lessons_in(lists, candidate_);
     if (by_list_.empty()) return {pooled_, std::move(lessons)};
     std::vector<Discoveries> own;
-    for (const AnsweredList& list : lists) {
-      const auto same = std::ranges::find_if(plan_.lists, [&](const AnsweredList& other) {
-        return other.name == list.name && other.concept_name == list.concept_name;
-      });
-      own.push_back(by_list_[static_cast<std::size_t>(same - plan_.lists.begin())]);
-    }
+    for (const AnsweredList& list : lists)
+      own.push_back(by_list_[numbers_.at({list.concept_name, list.name})]);
     SharedSpace space = std::make_shared<CollapsedSpace>(space_by_lesson(own, lessons));
     return {std::move(space), std::move(lessons)};
   }
@@ -122,6 +121,7 @@ class JobSpaces {
   HypothesisSet all_;
   SharedSpace pooled_;
   std::vector<Discoveries> by_list_;
+  std::map<std::pair<std::string, std::string>, std::size_t> numbers_;  // of the plan's lists
 };
 
 // A candidate's model of some lists: of the group, or of each person.
