@@ -190,7 +190,8 @@ MENTALESE_INLINE Optimum maximise(const Objective& objective, std::vector<double
     return {{}, value, 1, std::isfinite(value)};
   }
   LBFGSpp::LBFGSParam<double> options;
-  options.m = 60;  // an evaluation costs far more than a long history does
+  // An evaluation costs far more than a long history does.
+  options.m = static_cast<int>(std::clamp<std::size_t>(8 * start.size(), 60, 1000));
   options.epsilon = std::numeric_limits<double>::min();
   options.epsilon_rel = 0;
   options.max_linesearch = 40;

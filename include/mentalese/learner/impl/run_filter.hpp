@@ -4,6 +4,7 @@
 // Within a set, all the work is on the few ways of labelling it.
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
@@ -29,6 +30,17 @@ struct LabelledSets {
     std::vector<std::uint32_t> way_of;  // by hypothesis, of those that have arrived
     std::vector<std::size_t> examples;  // by way: a hypothesis that takes it
     std::vector<double> mistakes;       // by way
+
+    // For each way, the sum of `term(h)` over its hypotheses. Neighbours often take the same way,
+    // and go to separate sums so that they need not wait for each other.
+    template <class Term>
+    [[nodiscard]] std::vector<double> sums_by_way(const Term& term) const {
+      std::vector<std::array<double, 4>> lanes(examples.size());
+      for (std::size_t h = 0; h < way_of.size(); ++h) lanes[way_of[h]][h % 4] += term(h);
+      std::vector<double> sums(lanes.size());
+      std::ranges::transform(lanes, sums.begin(), total_of);
+      return sums;
+    }
   };
 
   LabelledSets(std::span<const Expression> behaviours, const Lesson& lesson)
@@ -74,16 +86,16 @@ class SetPosteriors {
  public:
   SetPosteriors(const LabelledSets& list, std::span<const double> mass, const LabelNoise& noise)
       : log_priors_(log_priors_of(list, mass)),
-        odds_(list.extensions, log_priors_, list.list.labels, noise, list.arrivals()),
-        records_(log_priors_.size()) {
-    for (std::size_t h = 0; h < records_.size(); ++h)
-      odds_.score(h, list.sets.size() - 1, records_[h]);
-    for (const LabelledSets::Set& set : list.sets) {
-      std::vector<double> logs(set.way_of.size());
-      for (std::size_t h = 0; h < logs.size(); ++h)
-        logs[h] = log_priors_[h] + records_[h].log_likelihoods[by_set.size()];
-      by_set.push_back(normalise(logs));
+        odds_(list.extensions, log_priors_, list.list.labels, noise, list.arrivals()) {
+    for (const LabelledSets::Set& set : list.sets) by_set.emplace_back(set.way_of.size());
+    // Scoring again for the gradient is quicker than keeping a record of each.
+    PosteriorOdds::Record record;
+    for (std::size_t h = 0; h < log_priors_.size(); ++h) {
+      odds_.score(h, by_set.size() - 1, record);
+      for (std::size_t set = list.arrivals()[h]; set < by_set.size(); ++set)
+        by_set[set][h] = log_priors_[h] + record.log_likelihoods[set];
     }
+    for (std::vector<double>& logs : by_set) logs = normalise(std::move(logs));
   }
   SetPosteriors(const SetPosteriors&) = delete;
   SetPosteriors& operator=(const SetPosteriors&) = delete;
@@ -97,12 +109,14 @@ class SetPosteriors {
     }
     NoiseGradient noise(odds_.costs);
     std::vector<double> by_score(slopes.size());
-    for (std::size_t h = 0; h < records_.size(); ++h) {
+    PosteriorOdds::Record record;
+    for (std::size_t h = 0; h < log_priors_.size(); ++h) {
+      odds_.score(h, by_set.size() - 1, record);
       for (std::size_t set = 0; set < slopes.size(); ++set)
         by_score[set] = h < slopes[set].size() ? slopes[set][h] : 0;
       by_mass.push_back(total_of(by_score) / std::max(std::exp(log_priors_[h]), least_mass));
       for (const bool label : {false, true})
-        noise.add(label, records_[h].mistakes[label], records_[h].scores[label], by_score);
+        noise.add(label, record.mistakes[label], record.scores[label], by_score);
     }
     return noise.slopes();
   }
@@ -119,7 +133,6 @@ class SetPosteriors {
 
   std::vector<double> log_priors_;
   PosteriorOdds odds_;
-  std::vector<PosteriorOdds::Record> records_;
 };
 
 // The numbers of `HoldingTerms`, or the slopes for them.
@@ -235,19 +248,14 @@ class RunFilter {
   void begin_set(std::size_t set) {
     Step& step = steps_[set];
     if (!step.weights.empty() && (set == 0 || holding_.keep == 0)) return;  // as for the last run
-    const LabelledSets::Set& now = list_.sets[set];
-    const Step none{{}, {}, {}, {}, {}, 1};
-    const Step& last = set == 0 ? none : steps_[set - 1];
-    step.weights.resize(now.way_of.size());
-    step.shares.assign(step.lasts.size(), 0);
-    // One pass, since this is most of a fit's time.
-    const std::span<const std::uint32_t> last_way = list_.sets[set == 0 ? 0 : set - 1].way_of;
-    const std::span<const double> posterior = posteriors_[set];
-    const double redrawn = last.redrawn;
-    for (std::size_t h = 0; h < posterior.size(); ++h) {
-      const double kept = h < last.weights.size() ? last.weights[h] * last.kept[last_way[h]] : 0;
-      step.shares[now.way_of[h]] += step.weights[h] = posterior[h] * redrawn + kept;
+    step.weights = posteriors_[set];
+    if (set > 0) {
+      const Step& last = steps_[set - 1];
+      for (const double redrawn = last.redrawn; double& weight : step.weights) weight *= redrawn;
+      for (std::size_t h = 0; h < last.weights.size(); ++h)
+        step.weights[h] += last.weights[h] * last.kept[list_.sets[set - 1].way_of[h]];
     }
+    step.shares = list_.sets[set].sums_by_way([&](std::size_t h) { return step.weights[h]; });
   }
 
   void pull_back_answer(std::size_t set, std::size_t input, std::optional<bool> answer,
@@ -263,11 +271,10 @@ class RunFilter {
   std::vector<double> pull_back_keeping(std::size_t set, const std::vector<double>& later,
                                         std::vector<double>& by_share, Holding& by_holding) const {
     const Step& step = steps_[set];
-    std::vector<double> by_kept(by_share.size());
-    if (later.empty()) return by_kept;
+    if (later.empty()) return std::vector<double>(by_share.size());
     const double by_redrawn = dot(later, posteriors_[set + 1]);
-    for (std::size_t h = 0; h < step.weights.size(); ++h)
-      by_kept[list_.sets[set].way_of[h]] += (later[h] - by_redrawn) * step.weights[h];
+    const std::vector<double> by_kept = list_.sets[set].sums_by_way(
+        [&](std::size_t h) { return (later[h] - by_redrawn) * step.weights[h]; });
     const double mean = dot(by_kept, step.kept);
     std::vector<double> by_log_fit;
     for (std::size_t way = 0; way < by_kept.size(); ++way) {
