@@ -18,6 +18,8 @@
 #include <utility>
 #include <vector>
 
+#include <boost/align/aligned_allocator.hpp>
+
 #include <mentalese/evaluate/slice_tables.hpp>
 #include <mentalese/expression/expression.hpp>
 #include <mentalese/support/bits.hpp>
@@ -63,7 +65,8 @@ class SlicedList {
 
   struct Rule {
     std::array<std::uint64_t, 4> terms{};  // of a gate, as `Tabulator` gives them
-    std::vector<Entry> row{};  // by block; it means nothing but for a leaf that is a truth value
+    // By block. It means nothing but for a leaf that is a truth value.
+    std::vector<Entry, boost::alignment::aligned_allocator<Entry, 64>> row{};
     std::uint8_t gate_arity = 0;
     bool is_leaf = false;
     bool is_compound = true;  // neither that nor a gate
@@ -150,8 +153,7 @@ std::span<const std::uint16_t> SlicedList::evaluate_parts(Subtree nodes, auto wi
   std::size_t count = 0;
   for (std::size_t at = 0; at < nodes.size(); ++at) {
     const Rule& rule = rules[nodes[at].rule];
-    // Gates and leaves come in no order that the processor could predict, so both are taken as
-    // both.
+    // No branch tells a gate from a leaf, since the processor could not predict it.
     room.rows[at] = &rule.row[room.first];
     room.gates[count] = static_cast<std::uint16_t>(at);
     count += rule.gate_arity > 0 ? 1 : 0;
@@ -236,7 +238,7 @@ MENTALESE_INLINE bool SlicedList::operator()(const Expression& expression, Bits&
     for (std::size_t i = 0; i < width; ++i) {
       const Mask whole = cache.matters[at * width + i].mask;
 
-      // An only child is both, and so the first is written last.
+      // An only child is both `a` and `b`, so `a` is written last.
       cache.matters[b * width + i].mask =
           whole & (rule.terms[2] ^ (cache.rows[a][i].mask & rule.terms[3]));
       cache.matters[a * width + i].mask =

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <bitset>
 #include <cstddef>
 #include <cstdint>
 #include <map>
@@ -13,6 +14,7 @@
 
 #include <mentalese/grammar/rule_table.hpp>
 #include <mentalese/support/check.hpp>
+#include <mentalese/support/function_ref.hpp>
 #include <mentalese/support/prebuilt.hpp>
 
 namespace mentalese {
@@ -22,6 +24,10 @@ namespace detail {
 // nonterminal. `what` names one of them in the message.
 void check_rule_values(const RuleTable& table, const std::vector<double>& values,
                        std::string_view what, bool allows_zero = false);
+
+// For each nonterminal, those that can occur below it by way of the rules that `is_used`.
+using Descendants = std::vector<std::bitset<max_rules>>;
+Descendants descendants(const RuleTable& table, FunctionRef<bool(RuleId)> is_used);
 
 class ContextFinder;
 
@@ -144,7 +150,6 @@ std::string to_string(const Pcfg& pcfg);
 #if MENTALESE_DEFINES(grammar)
 
 #include <algorithm>
-#include <bitset>
 #include <cmath>
 #include <limits>
 #include <tuple>
@@ -173,6 +178,22 @@ MENTALESE_INLINE void check_rule_values(const RuleTable& table, const std::vecto
   }
 }
 
+MENTALESE_INLINE Descendants descendants(const RuleTable& table,
+                                         FunctionRef<bool(RuleId)> is_used) {
+  Descendants below(table.nonterminals.size());
+  for (RuleId id = 0; id < table.rule_count(); ++id) {
+    for (const Child& child : table.rules[id].children()) {
+      if (is_used(id)) below[table.rules[id].nonterminal].set(child.nonterminal);
+    }
+  }
+  for (std::size_t via = 0; via < below.size(); ++via) {
+    for (auto& own : below) {
+      if (own[via]) own |= below[via];
+    }
+  }
+  return below;
+}
+
 inline std::vector<double> declared_weights(const RuleTable& table) {
   std::vector<double> weights;
   for (const RuleInfo& rule : table.rules) weights.push_back(rule.weight);
@@ -184,7 +205,7 @@ class ContextFinder {
  public:
   explicit ContextFinder(const Pcfg& pcfg)
       : pcfg_(pcfg), table_(pcfg.table()), keys_(table_.nonterminals.size() * pcfg.scopes_) {
-    if (pcfg.has_caps()) find_reachable();
+    if (pcfg.has_caps()) below_ = descendants(table_, [](RuleId /*any*/) { return true; });
     for (NonterminalId symbol = 0; symbol < table_.nonterminal_count(); ++symbol) {
       for (std::size_t occupancy = 0; occupancy < pcfg.scopes_; ++occupancy) {
         keys_[pcfg.context(symbol, occupancy)] = {symbol, occupancy, {}};
@@ -201,23 +222,13 @@ class ContextFinder {
   // A nonterminal, an occupancy, and the uses of each capped rule that could come again below.
   using Key = std::tuple<NonterminalId, std::size_t, std::map<RuleId, std::size_t>>;
 
-  void find_reachable() {
-    reachable_.resize(table_.nonterminals.size());
-    for (bool changed = true; std::exchange(changed, false);) {
-      for (RuleId id = 0; id < table_.rule_count(); ++id) {
-        auto& own = reachable_[table_.rules[id].nonterminal];
-        const auto before = own;
-        own.set(id);
-        for (const Child& child : table_.rules[id].children()) own |= reachable_[child.nonterminal];
-        changed = changed || own != before;
-      }
-    }
-  }
-
   Pcfg::Context number(Key key) {
     const NonterminalId symbol = std::get<0>(key);
     auto& uses = std::get<2>(key);
-    std::erase_if(uses, [&](const auto& use) { return !reachable_[symbol][use.first]; });
+    std::erase_if(uses, [&](const auto& use) {
+      const NonterminalId owner = table_.rules[use.first].nonterminal;
+      return owner != symbol && !below_[symbol][owner];
+    });
     if (uses.empty()) return pcfg_.context(symbol, std::get<1>(key));
     const auto [found, is_new] =
         numbers_.try_emplace(key, static_cast<Pcfg::Context>(keys_.size()));
@@ -276,7 +287,7 @@ class ContextFinder {
   const RuleTable& table_;
   std::vector<Key> keys_;
   std::map<Key, Pcfg::Context> numbers_;
-  std::vector<std::bitset<max_rules>> reachable_;  // the rules below each nonterminal
+  Descendants below_;
 };
 
 // Whole numbers from 0 on, each equally likely. It points to itself, so it stays where it is made.

@@ -2,6 +2,7 @@
 
 // The prior probability of each behaviour of a collapsed space, as a term.
 
+#include <bitset>
 #include <memory>
 #include <vector>
 
@@ -261,18 +262,11 @@ MENTALESE_INLINE Term prior_mass(const SharedSpace& space, const Term& log_prior
 
 MENTALESE_INLINE std::vector<bool> detail::finite_nonterminals(const RuleTable& table) {
   const Pcfg pcfg(table);
-  // A nonterminal is finite when the children of all its usable rules are.
-  std::vector<bool> finite(table.nonterminals.size());
-  for (std::size_t round = 0; round < finite.size(); ++round) {
-    std::vector<bool> next(finite.size(), true);
-    for (RuleId id = 0; id < table.rule_count(); ++id) {
-      const RuleInfo& rule = table.rules[id];
-      for (const Child& child : rule.children()) {
-        if (pcfg.probability(id) > 0 && !finite[child.nonterminal]) next[rule.nonterminal] = false;
-      }
-    }
-    finite = next;
-  }
+  const Descendants below = descendants(table, [&](RuleId id) { return pcfg.probability(id) > 0; });
+  std::bitset<max_rules> recursive;
+  for (std::size_t i = 0; i < below.size(); ++i) recursive[i] = below[i][i];
+  std::vector<bool> finite;
+  for (const auto& own : below) finite.push_back((own & recursive).none());
   return finite;
 }
 

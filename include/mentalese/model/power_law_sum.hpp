@@ -40,7 +40,8 @@ class PowerLawSum {
     }
     std::ranges::fill(out, 0.0);
     if (series.size() <= direct_limit + static_cast<std::size_t>(std::ranges::count(series, 0.0))) {
-      return with_wide_vectors([&] { add_directly(series, out); });
+      const auto add = [&] { add_directly(series, out); };
+      return series.size() < direct_limit ? add() : with_wide_vectors(add);
     }
     for (std::size_t lag = 0; lag < recent; ++lag) {
       const double factor = weights_[lag];

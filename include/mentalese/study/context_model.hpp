@@ -3,7 +3,6 @@
 // Answers from the similarity of a stimulus to earlier ones, for lists of `Stimulus` inputs.
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <map>
 #include <set>

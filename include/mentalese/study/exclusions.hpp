@@ -3,7 +3,6 @@
 // Leaving out people who gave up early, or did far worse than the rest.
 
 #include <algorithm>
-#include <cmath>
 #include <cstddef>
 #include <map>
 #include <span>

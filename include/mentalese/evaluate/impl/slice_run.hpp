@@ -2,7 +2,6 @@
 
 // One evaluation of an expression on one block of inputs.
 
-#include <algorithm>
 #include <array>
 #include <bit>
 #include <cstddef>

@@ -6,7 +6,6 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
-#include <numeric>
 #include <span>
 #include <utility>
 #include <vector>
@@ -44,7 +43,7 @@ class SubtreeSource {
  public:
   explicit SubtreeSource(const Pcfg& grammar)
       : generator_(discounted(grammar, discount)), symbols_(table().nonterminal_count()) {
-    find_descendants();
+    descendants_ = descendants(table(), [&](RuleId id) { return is_on(id); });
     for (RuleId id = 0; id < table().rule_count(); ++id) rules_.push_back(facts_of(id));
     for (const RuleFacts& rule : rules_) {
       for (std::size_t type = 0; type < Scope::max_types; ++type) {
@@ -150,31 +149,13 @@ class SubtreeSource {
     return outer * symbols_ + inner;
   }
   [[nodiscard]] bool contains(NonterminalId outer, NonterminalId inner) const {
-    return descendants_[pair_index(outer, inner)];
+    return descendants_[outer][inner];
   }
   [[nodiscard]] bool leads_to(const Child& child, NonterminalId inner) const {
     return child.nonterminal == inner || contains(child.nonterminal, inner);
   }
 
   [[nodiscard]] bool is_on(RuleId id) const { return generator_.pcfg().probability(id) > 0; }
-
-  void find_descendants() {
-    descendants_.resize(pair_index(symbols_, 0));
-    for (RuleId id = 0; id < table().rule_count(); ++id) {
-      if (!is_on(id)) continue;
-      const RuleInfo& rule = table().rules[id];
-      for (const Child& child : rule.children()) {
-        descendants_[pair_index(rule.nonterminal, child.nonterminal)] = true;
-      }
-    }
-    for (NonterminalId via = 0; via < symbols_; ++via) {
-      for (NonterminalId outer = 0; outer < symbols_; ++outer) {
-        for (NonterminalId inner = 0; contains(outer, via) && inner < symbols_; ++inner) {
-          if (contains(via, inner)) descendants_[pair_index(outer, inner)] = true;
-        }
-      }
-    }
-  }
 
   [[nodiscard]] RuleFacts facts_of(RuleId id) const {
     const RuleInfo& rule = table().rules[id];
@@ -273,10 +254,10 @@ class SubtreeSource {
   Generator generator_;
   NonterminalId symbols_;
   Scope outer_scope_ = table().outer_scope;
-  std::vector<bool> descendants_;  // by outer nonterminal, then inner
+  Descendants descendants_;
   std::vector<RuleFacts> rules_;
   std::array<std::size_t, Scope::max_types> bound_at_once_{};  // by type: the most, by one lambda
-  std::vector<AliasTables::Menu> wrappers_;                    // likewise
+  std::vector<AliasTables::Menu> wrappers_;                    // by outer nonterminal, then inner
   AliasTables alias_;
 };
 
