@@ -62,7 +62,7 @@ inline int run_example(int argc, char** argv, Options options, void (*example)(c
     example(options);
     return 0;
   } catch (const std::exception& error) {
-    std::cerr << "error: " << error.what() << '\n';
+    std::cerr << "error: " << mentalese::message_of(error) << '\n';
     return 1;
   }
 }

@@ -12,6 +12,7 @@
 
 #include "interrupt.hpp"
 #include "options.hpp"
+#include "regression/samples.hpp"
 #include "regression/table.hpp"
 #include "regression/units.hpp"
 
@@ -74,38 +75,54 @@ std::vector<View> views_of(const Table& table) {
   return views;
 }
 
-auto likelihood_in(const View& view, const Table& table) {
+// Of the first `rows` rows.
+auto likelihood_in(const View& view, const Table& table, std::size_t rows) {
   Examples<Inputs, double> data;
-  for (std::size_t row = 0; row < table.output.size(); ++row) {
+  for (std::size_t row = 0; row < rows; ++row) {
     data.push_back({{}, view.units.output.measure(table.output[row])});
     for (std::size_t i = 0; i < table.inputs.size(); ++i) {
       data.back().input.push_back(view.units.inputs[i].measure(table.inputs[i][row]));
     }
   }
   auto likelihood = batch_likelihood<Formulas>(data, UnknownGaussianNoise(1e-5));
-  likelihood.set_error_bars(view.bars);
+  likelihood.set_error_bars({view.bars.data(), view.bars.data() + rows});
   return likelihood;
 }
 
 // What turns a log posterior in a view into one for the table as it is. Other units than the
 // table's own cost a nat, so that they do not win a tie.
-double correction(const View& view) {
-  return -static_cast<double>(view.bars.size()) * std::log(view.units.output.scale) -
+double correction(const View& view, std::size_t rows) {
+  return -static_cast<double>(rows) * std::log(view.units.output.scale) -
          (view.units.are_own() ? 0 : 1);
 }
 
-void print(const SearchResult<Expression>& found, const View& view, const Table& table,
+using Found = std::vector<Scored<Expression>>;
+
+// Refits what was found on a smaller sample, and breeds from it.
+Found carry(const Found& found, const Pcfg& grammar, const PcfgPrior& prior, auto likelihood,
+            const Budget& budget, const SearchOptions& how) {
+  Lexicons space{grammar, 1};
+  for (const auto& one : found) space.starts.push_back({{one.hypothesis}});
+  const OfOneWord<decltype(likelihood)> of_lexicon{std::move(likelihood)};
+  Found better;
+  for (const auto& one : search(space, LexiconPrior(prior), of_lexicon, budget, how).best) {
+    better.push_back({one.hypothesis.words[0], one.log_prior, one.log_likelihood});
+  }
+  return better;
+}
+
+void print(const Found& found, const View& view, const Table& table,
            const std::vector<std::string>& words) {
-  auto likelihood = likelihood_in(view, table);
+  auto likelihood = likelihood_in(view, table, table.output.size());
   fmt::print("log_posterior\trms_error\tformula\n");
   std::vector<double> errors;
-  for (const auto& one : found.best) {
+  for (const auto& one : found) {
     likelihood.residuals(one.hypothesis, errors);
     double length = 0;
     for (std::size_t i = 0; i < errors.size(); ++i) {
       length = std::hypot(length, errors[i] * view.bars[i]);
     }
-    fmt::print("{:.2f}\t{:.4g}\t{}\n", one.log_posterior() + correction(view),
+    fmt::print("{:.2f}\t{:.4g}\t{}\n", one.log_posterior() + correction(view, errors.size()),
                length / std::sqrt(errors.size()) * view.units.output.scale,
                view.units.restore(to_string(one.hypothesis), words));
   }
@@ -117,8 +134,9 @@ void regress(const Options& options) {
   const std::vector<std::string> names = split_names(options.at("--inputs"));
   const io::Layout layout = layout_of(names, options.at("--output"));
   const std::string& path = options.at("--data");
-  const Table table =
-      to_table(path.empty() ? simulate(layout) : io::read_table(path, layout), layout);
+  const Table table = in_sampling_order(
+      to_table(path.empty() ? simulate(layout) : io::read_table(path, layout), layout),
+      Random(options.number("--seed")));
   const std::vector<std::string> words = as_words(names, rule_table<Formulas>);
   const RuntimeTable grammar(rule_table<Formulas>,
                              {.terminals = {{"column", numbered_terminals(words)}}});
@@ -126,23 +144,33 @@ void regress(const Options& options) {
   // A fitted constant can always soak up some noise, so the prior is warier of one than the search.
   const PcfgPrior prior(Pcfg(grammar).with_weights({{"real", 0.05}}));
   const std::vector<View> views = views_of(table);
-  const Budget budget{.steps = options.number("--steps"),
-                      .seconds = options.real("--seconds") / static_cast<double>(views.size()),
-                      .stop = interrupt.token()};
+  const std::vector<std::size_t> sizes = sample_sizes(table.output.size());
+  // The first sample has half the time, and the others share the rest.
+  const double seconds = options.real("--seconds") / (sizes.size() > 1 ? 2 : 1);
+  Budget budget{.steps = options.number("--steps"),
+                .seconds = seconds / static_cast<double>(views.size()),
+                .stop = interrupt.token()};
   const SearchOptions how{.top = 5,
                           .seed = options.number("--seed"),
                           .threads = thread_count(options.number("--threads"))};
   std::vector<SearchResult<Expression>> results;
   std::vector<double> scores;
   for (const View& view : views) {
-    const auto model = model_of<Formulas>(likelihood_in(view, table), grammar).with_prior(prior);
+    const auto model =
+        model_of<Formulas>(likelihood_in(view, table, sizes[0]), grammar).with_prior(prior);
     results.push_back(search(model, budget, how));
-    scores.push_back(results.back().best[0].log_posterior() + correction(view));
+    scores.push_back(results.back().best[0].log_posterior() + correction(view, sizes[0]));
     if (interrupt.pressed()) break;
   }
 
   const auto best = static_cast<std::size_t>(std::ranges::max_element(scores) - scores.begin());
-  print(results[best], views[best], table, words);
+  Found found(results[best].best.begin(), results[best].best.end());
+  for (std::size_t i = 1; i < sizes.size(); ++i) {
+    budget.seconds = seconds / static_cast<double>(sizes.size() - 1);
+    budget.steps = budget.steps / 8 + 1;
+    found = carry(found, grammar, prior, likelihood_in(views[best], table, sizes[i]), budget, how);
+  }
+  print(found, views[best], table, words);
   interrupt.report();
   if (!results[best].settled()) {
     fmt::print(stderr, "The runs do not yet agree: allow more --seconds.\n");

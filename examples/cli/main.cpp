@@ -93,7 +93,7 @@ int main(int argc, char** argv) {
   } catch (const CLI::Success& request) {
     return program.exit(request);
   } catch (const std::exception& error) {
-    std::cerr << "mentalese: " << error.what() << '\n';
+    std::cerr << "mentalese: " << mentalese::message_of(error) << '\n';
     return 1;
   }
 }

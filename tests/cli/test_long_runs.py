@@ -1,5 +1,6 @@
 import json
 import os
+import resource
 import shutil
 import subprocess
 import time
@@ -42,6 +43,16 @@ class LongRuns(ComparisonTest):
     def tables(self, out):
         return {name: (self.folder / out / name).read_bytes()
                 for name in OUTPUTS}
+
+    def test_running_out_of_memory_is_said_plainly(self):
+        def limit():
+            resource.setrlimit(resource.RLIMIT_DATA, (60 << 20, 60 << 20))
+
+        done = run(BUILD / "mentalese", "compare", "--languages", "dnf",
+                   "--threads", 1, "--out", self.folder / "out",
+                   preexec_fn=limit)
+        self.assertEqual(done.returncode, 1, done.stderr)
+        self.assertIn("mentalese: there is not enough memory", done.stderr)
 
     def test_threads_do_not_matter(self):
         self.compare("three", threads=3, **ROWS)

@@ -63,6 +63,20 @@ class SymbolicRegression(ExampleTest):
         self.assertAlmostEqual(value(formula, mass=100, speed=100) / 1e6,
                                0.37, delta=0.003)
 
+    def test_a_long_table_is_fitted_in_all_its_rows(self) -> None:
+        # The first 250 rows alone would show a line, and 250 at random would
+        # leave the constant ten times as uncertain.
+        draw = random.Random(1)
+        xs = [5 * (i + 1) / 30000 for i in range(30000)]
+        ys = [0.37 * x * x + draw.gauss(0, 0.5) for x in xs]
+        text = "x,y\n" + "".join(f"{x},{y}\n" for x, y in zip(xs, ys))
+        _, error, formula = self.best("--data", self.table(text), steps=15000)
+        least_squares = (sum(x * x * y for x, y in zip(xs, ys))
+                         / sum(x ** 4 for x in xs))
+        self.assertAlmostEqual(value(formula, x=100) / 1e4, least_squares,
+                               delta=1e-4)
+        self.assertAlmostEqual(float(error), 0.5, delta=0.01)
+
     def check_line(self, x0: float, dx: float, y0: float, dy: float) -> None:
         """A line, with these origins and units, holds far outside its data."""
         draw = random.Random(1)

@@ -290,6 +290,17 @@ TEST_CASE("a folder resumes only with the same stimuli and models, whatever thei
   CHECK_ERROR(io::compare_in_folder(folder, simulated(), candidates, quick), "the models");
 }
 
+TEST_CASE("progress counts each evaluation of a fit") {
+  std::vector<std::size_t> counts;
+  const auto note = [&](const ComparisonProgress& now) {
+    if (now.evaluations > 0) counts.push_back(now.evaluations);
+  };
+  const auto results =
+      compare_candidates(simulated(), {all_candidates()[0]}, quick, {.on_progress = note});
+  CHECK(counts.size() == results.ranking.at(0).fit.evaluations);
+  CHECK(counts.back() == counts.size());
+}
+
 TEST_CASE("a note that one of the library's settings would hide is refused") {
   const TemporaryFile neighbour("");
   const io::FolderSettings folder{.out = neighbour.path().parent_path() / "out",
@@ -301,7 +312,8 @@ TEST_CASE("a note that one of the library's settings would hide is refused") {
 TEST_CASE("a run keeps out another of the same process, and spares a file that turns up") {
   const TemporaryFile neighbour("");
   const io::FolderSettings folder{.out = neighbour.path().parent_path()};
-  const auto intrude = [&](const ComparisonProgress& /*now*/) {
+  const auto intrude = [&](const ComparisonProgress& now) {
+    if (!now.fitted) return;
     CHECK_ERROR(io::compare_in_folder(folder, simulated(), {coin()}), "another run");
     fs::copy(neighbour.path(), folder.out / "concepts.csv");
   };

@@ -134,19 +134,10 @@ TEST_CASE("the context model sums similarity over earlier sets, with attention")
   CHECK(p[3] == p[2]);
 }
 
-TEST_CASE("the context model's sums over a long list are those over every pair of trials") {
-  Random random(1);
-  std::vector<std::vector<Trial>> sets(500);
-  for (std::vector<Trial>& set : sets) {
-    for (std::size_t i = random.below(2); i < 2; ++i)
-      set.push_back(
-          {object(random.flip(0.9) ? "p" : "q", random.flip() ? "1" : "2"), random.flip()});
-  }
-  const std::vector<List> lists{list_of("c", "L1", sets),
-                                list_of("c", "L2", {sets.begin(), sets.begin() + 9})};
-  const Term beta = Parameter{"beta"};
-  const Term odds = exemplar_log_odds(lists, {}, "", beta, 0.1);
+namespace {
 
+// By label: the differences in `a` and `b` from each earlier trial, and the logarithm of its age.
+std::array<ExemplarMemory, 2> memories_of_every_pair(const std::vector<List>& lists) {
   std::array<ExemplarMemory, 2> memories;
   const std::vector<TrialPlace> places = places_in(lists);
   for (const TrialPlace& now : places) {
@@ -162,6 +153,25 @@ TEST_CASE("the context model's sums over a long list are those over every pair o
           {differs("a"), differs("b"), std::log(static_cast<double>(now.set - then.set))});
     }
   }
+  return memories;
+}
+
+}  // namespace
+
+TEST_CASE("the context model's sums over a long list are those over every pair of trials") {
+  Random random(1);
+  std::vector<std::vector<Trial>> sets(500);
+  for (std::vector<Trial>& set : sets) {
+    for (std::size_t i = random.below(2); i < 2; ++i)
+      set.push_back(
+          {object(random.flip(0.9) ? "p" : "q", random.flip() ? "1" : "2"), random.flip()});
+  }
+  const std::vector<List> lists{list_of("c", "L1", sets),
+                                list_of("c", "L2", {sets.begin(), sets.begin() + 9})};
+  const Term beta = Parameter{"beta"};
+  const Term odds = exemplar_log_odds(lists, {}, "", beta, 0.1);
+
+  const std::array<ExemplarMemory, 2> memories = memories_of_every_pair(lists);
   const std::vector<Term> weights{Parameter{"a"}, Parameter{"b"}, beta};
   const Term expected = log((memories[1].summed_similarity(weights) + 0.1) /
                             (memories[0].summed_similarity(weights) + 0.1));

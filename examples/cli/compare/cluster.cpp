@@ -45,7 +45,7 @@ void with_ranks(const std::function<void(const mentalese::Communicator&)>& work)
   } catch (const std::exception& error) {
     if (ranks.size() == 1) throw;
     std::cerr.clear();
-    std::cerr << "mentalese: rank " << ranks.rank() << ": " << error.what() << '\n';
+    std::cerr << "mentalese: rank " << ranks.rank() << ": " << mentalese::message_of(error) << '\n';
     session.abort();
   }
 #else

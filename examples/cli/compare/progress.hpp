@@ -16,8 +16,14 @@ class ProgressPrinter {
   /// Prints at the end of each fit, and otherwise every few seconds.
   void operator()(const mentalese::ComparisonProgress& progress) {
     const double elapsed = std::chrono::duration<double>(Clock::now() - start_).count();
-    if (progress.share <= 0 || (!progress.fitted && elapsed < spoke_ + 5)) return;
+    if (!progress.fitted && elapsed < spoke_ + 5) return;
     spoke_ = elapsed;
+    if (progress.evaluations > 0) {  // nothing tells how many more a fit will take
+      std::cerr << fmt::format("[{:3.0f}%, {} gone] fitting {}, evaluation {}\n",
+                               100 * progress.share, clock_time(elapsed), progress.candidate,
+                               progress.evaluations);
+      return;
+    }
     std::cerr << fmt::format("[{:3.0f}%, {} gone, about {} remaining] {} {}\n",
                              100 * progress.share, clock_time(elapsed),
                              clock_time(elapsed * (1 / progress.share - 1)),

@@ -272,7 +272,7 @@ class Tabulator {
     for (std::size_t term = 0; term < std::max(4U, 1U << table_.rules[id].arity); ++term) {
       bool has_it = false;
       for (std::size_t part = 0; part <= term; ++part) {
-        if ((part & ~term) == 0) has_it ^= plan_[id].connect(plan_[id].function, part);
+        if ((part & ~term) == 0 && plan_[id].connect(plan_[id].function, part)) has_it = !has_it;
       }
       tables.entries.push_back({has_it ? ~Mask{} : Mask{}});
     }

@@ -171,7 +171,7 @@ std::span<const std::uint16_t> SlicedList::evaluate_parts(Subtree nodes, auto wi
       const Rule& rule = rules[nodes[at].rule];
       const auto* const a = reinterpret_cast<const std::uint64_t*>(room.rows[at + 1]);
       const auto* const b = reinterpret_cast<const std::uint64_t*>(
-          room.rows[at + 1 + (rule.gate_arity - 1U) * nodes[at + 1].size]);
+          room.rows[at + 1 + (rule.gate_arity - std::size_t{1}) * nodes[at + 1].size]);
       room.rows[at] = room.values + at * width;
       connect_rows(rule.terms, a, b, 2 * width,
                    reinterpret_cast<std::uint64_t*>(room.values + at * width));
@@ -232,7 +232,7 @@ MENTALESE_INLINE bool SlicedList::operator()(const Expression& expression, Bits&
   for (const std::size_t at : gates) {
     const Rule& rule = rules_[expression[at].rule];
     const std::size_t a = at + 1;
-    const std::size_t b = a + (rule.gate_arity - 1U) * expression[a].size;
+    const std::size_t b = a + (rule.gate_arity - std::size_t{1}) * expression[a].size;
     cache.holders[a] = static_cast<std::uint16_t>(a);
     cache.holders[b] = static_cast<std::uint16_t>(b);
     for (std::size_t i = 0; i < width; ++i) {
@@ -245,7 +245,8 @@ MENTALESE_INLINE bool SlicedList::operator()(const Expression& expression, Bits&
           whole & (rule.terms[1] ^ (cache.rows[b][i].mask & rule.terms[3]));
     }
   }
-  for (std::uint16_t at = 0, holder = 0; at < expression.size(); ++at) {
+  std::uint16_t holder = 0;
+  for (std::size_t at = 0; at < expression.size(); ++at) {
     cache.holders[at] = holder = std::max(holder, cache.holders[at]);
     const Rule& rule = rules_[expression[at].rule];
     if (rule.is_leaf) std::ranges::copy(rule.row, &cache.values[at * width]);

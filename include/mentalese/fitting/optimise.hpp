@@ -31,6 +31,8 @@ struct OptimiserSettings {
   StopToken stop{};
   /// A value found elsewhere. Below it, the search ends once it is within 100 times the tolerance.
   double to_beat = -std::numeric_limits<double>::infinity();
+  /// If given, it is called before each evaluation, such as to show progress.
+  std::function<void()> on_evaluation{};
 };
 
 /// The best point that the optimiser found.
@@ -157,6 +159,7 @@ struct Descent {
     slopes.setZero();
     double value = impossible;
     in_objective = true;
+    if (settings.on_evaluation) settings.on_evaluation();
     try {
       value = objective({x.data(), size}, {slopes.data(), size});
     } catch (const DomainError&) {

@@ -106,8 +106,10 @@ struct ComparisonProgress {
   double share = 0;
   /// The name of the candidate in hand.
   std::string candidate;
-  /// Whether its fit has just ended. If not, its search is under way.
+  /// Whether its fit has just ended.
   bool fitted = false;
+  /// How often a fit that is under way has evaluated the model. It is 0 during a search.
+  std::size_t evaluations = 0;
 };
 
 /// Where a comparison runs. Results depend on none of this.

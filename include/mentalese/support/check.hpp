@@ -5,6 +5,7 @@
 
 #include <cmath>
 #include <cstddef>
+#include <new>
 #include <stdexcept>
 #include <string_view>
 
@@ -27,6 +28,13 @@ class DomainError : public Error {
  public:
   using Error::Error;
 };
+
+/// What to tell a person of any exception: its own message, unless memory ran out.
+inline const char* message_of(const std::exception& error) {
+  const bool lacks_memory =
+      std::string_view(error.what()) == std::bad_alloc().what();  // with no RTTI
+  return lacks_memory ? "there is not enough memory" : error.what();
+}
 
 /// Throws unless `value` is finite.
 inline void check_finite(std::string_view name, double value) {

@@ -62,7 +62,7 @@ class Communicator {
       run_own();
       for (std::size_t i = rank_; i < count; i += size_) pack(results[i], message);
     } catch (const std::exception& error) {
-      message = join_text(failed, error.what());
+      message = join_text(failed, message_of(error));
     } catch (...) {
       message = join_text(failed, "a task failed on rank ", rank_);
     }

@@ -185,7 +185,7 @@ class Search {
     if (std::ranges::count(found_.culprit.words, 0U, &Expression::size) > 0) throw;
     const auto best = found_.top.ranked();
     std::throw_with_nested(
-        Error("the search failed at ", to_string(found_.culprit), ": ", cause.what(),
+        Error("the search failed at ", to_string(found_.culprit), ": ", message_of(cause),
               best.empty() ? "" : "; the best so far was " + to_string(best.front().hypothesis)));
   }
 

@@ -30,10 +30,10 @@ namespace detail {
 class BestClasses {
  public:
   struct Entry {
-    double score;
-    std::uint64_t key;         // of its class
-    std::uint64_t precedence;  // of its expression, among those that tie
-    std::size_t member;
+    double score = 0;
+    std::uint64_t key = 0;         // of its class
+    std::uint64_t precedence = 0;  // of its expression, among those that tie
+    std::size_t member = 0;
     double rounded = std::round(score * 1e6);
 
     [[nodiscard]] auto rank() const { return std::tuple(rounded, key, precedence); }

@@ -58,7 +58,7 @@ class ComparisonRun {
     const std::size_t at_once =
         std::clamp<std::size_t>(pending_.size(), 1, std::min<std::size_t>(threads, 4));
     parallel_for(pending_.size(), at_once, [&](std::size_t turn) {
-      fits_[pending_[turn]] = CandidateFitter(plan_, job(turn), {}, threads / at_once).run();
+      fits_[pending_[turn]] = fit(job(turn), {}, threads / at_once);
       finish(turn);
     });
   }
@@ -73,12 +73,20 @@ class ComparisonRun {
       if (i == ranks_.rank()) own = std::move(found);
     }
     const std::vector<std::string> results = ranks_.map(count, 1, [&](std::size_t i) {
-      return to_bytes(CandidateFitter(plan_, job(first + i), std::move(own), plan_.threads).run());
+      return to_bytes(fit(job(first + i), std::move(own), plan_.threads));
     });
     for (std::size_t i = 0; i < count; ++i)
       fits_[pending_[first + i]] = from_bytes<CandidateFit>(results[i]);
     ranks_.on_leader([&] {
       for (std::size_t i = 0; i < count; ++i) finish(first + i);
+    });
+  }
+
+  CandidateFit fit(const ComparisonJob& own, FoundSpace found, std::size_t threads) {
+    std::size_t evaluations = 0;
+    return CandidateFitter(plan_, own, std::move(found), threads).run([&] {
+      const std::scoped_lock lock(guard_);
+      report(own, false, ++evaluations);
     });
   }
 
@@ -96,10 +104,10 @@ class ComparisonRun {
     report(job(turn), true);
   }
 
-  void report(const ComparisonJob& own, bool fitted) const {
+  void report(const ComparisonJob& own, bool fitted, std::size_t evaluations = 0) const {
     if (ranks_.rank() != 0 || !resources_.on_progress) return;
     const double share = (finished_ + searched_) / static_cast<double>(pending_.size());
-    resources_.on_progress({std::min(share, 1.0), own.candidate->name, fitted});
+    resources_.on_progress({std::min(share, 1.0), own.candidate->name, fitted, evaluations});
   }
 
   const ComparisonPlan& plan_;

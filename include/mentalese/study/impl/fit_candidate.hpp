@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <memory>
 #include <numeric>
@@ -63,7 +64,10 @@ class CandidateFitter {
         is_first_seed_(job.repeat == 0),
         spaces_(plan, candidate_, std::move(found), threads) {}
 
-  CandidateFit run() { return settings_.folds > 0 ? cross_validate() : hold_out(); }
+  CandidateFit run(std::function<void()> on_evaluation = {}) {
+    optimiser_.on_evaluation = std::move(on_evaluation);
+    return settings_.folds > 0 ? cross_validate() : hold_out();
+  }
 
   // What some parameters predict of the test lists.
   [[nodiscard]] CandidateFit predict(const Values& values) const {
@@ -165,8 +169,7 @@ class CandidateFitter {
 
   [[nodiscard]] Fit fit_to(const ListModel& model, const Values& start = {}) const {
     return fit_likelihood(response_log_likelihood(model.scored(), model.responses()), start,
-                          {.max_evaluations = settings_.max_evaluations},
-                          {*settings_.starts, seed_}, *settings_.parameter_priors);
+                          optimiser_, {*settings_.starts, seed_}, *settings_.parameter_priors);
   }
 
   [[nodiscard]] CandidateFit summary_of(const ListModel& model, const Fit& best) const {
@@ -234,6 +237,7 @@ class CandidateFitter {
   std::size_t threads_;
   bool is_first_seed_;
   JobSpaces spaces_;
+  OptimiserSettings optimiser_{.max_evaluations = settings_.max_evaluations};
 };
 
 }  // namespace mentalese::detail
