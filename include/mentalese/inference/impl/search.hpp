@@ -83,6 +83,7 @@ struct Findings {
   std::size_t runs = 0;
   std::size_t stranded = 0;
   std::size_t not_a_number = 0;
+  bool is_whole_space = false;
   std::exception_ptr failure;
   Lexicon culprit;  // what was being scored then
 };
@@ -109,8 +110,17 @@ class Search {
       budget_.steps = found_.steps + 10'000 * std::min<std::size_t>(top_, 1'000'000);
     const std::size_t left = budget_.steps - found_.steps;
     const std::size_t sixth = left / 6;
-    evolve("explore", left - 2 * sixth, 0.9 * budget_.seconds);
-    if (can_enumerate_) enumerate(std::min(sixth, max_listed_expressions), 0.95 * budget_.seconds);
+    std::optional<Findings> smallest;
+    const auto list = [&] {
+      if (can_enumerate_ && !smallest)
+        smallest = enumerate(std::min(sixth, max_listed_expressions), 0.95 * budget_.seconds);
+    };
+    // Enumeration cannot be shared, so one thread begins with it, unless time might run out.
+    evolve("explore", left - 2 * sixth, 0.9 * budget_.seconds, [&] {
+      if (std::isinf(budget_.seconds)) list();
+    });
+    list();
+    if (smallest) take_listed(*smallest);
     if (found_.failure) report_failure();
     if (!exact_ && !is_over(budget_.seconds)) polish();
     if (found_.failure) report_failure();
@@ -124,7 +134,7 @@ class Search {
       throw Error("the model has over ", max_listed_expressions, " expressions of at most ",
                   options_.size_cap, " nodes: lower its size cap, or use search or sample");
     }
-    enumerate(count, budget_.seconds);
+    take_listed(enumerate(count, budget_.seconds));
     if (found_.failure) report_failure();
     return result();
   }
@@ -223,20 +233,27 @@ class Search {
   }
 
   // Evolution overlooks a good hypothesis whose neighbours are all poor. This finds the small ones.
-  void enumerate(std::size_t steps, double seconds) {
+  Findings enumerate(std::size_t steps, double seconds) {
     const auto model = model_.copy();
+    Findings found(kept(), top_, has_reals_);
     ScoreCache cache;
-    SearchRun run({*model, mutation_, cache, found_.classes, found_.met},
-                  {1, kept(), 1, has_reals_}, Random(0));
+    SearchRun run({*model, mutation_, cache, found.classes, found.met}, {1, kept(), 1, has_reals_},
+                  Random(0));
     Enumeration all = all_expressions();
     auto next = all.begin();
-    attempt(found_, run.latest(), [&] {
+    attempt(found, run.latest(), [&] {
       for (; next != Enumeration::end() && run.steps() < steps && !is_over(seconds); ++next) {
         run.consider(*next);
       }
     });
-    found_.add(run);
-    if (next == Enumeration::end() && found_.top.size() > 0) sum_exactly(*model);
+    found.add(run);
+    found.is_whole_space = next == Enumeration::end();
+    return found;
+  }
+
+  void take_listed(const Findings& listed) {
+    found_.add(listed);
+    if (listed.is_whole_space && found_.top.size() > 0) sum_exactly(*model_.copy());
   }
 
   // A second pass, since it is worth scoring each in full only once the space is known to be small.
@@ -273,7 +290,9 @@ class Search {
     evolve("polish", budget_.steps - found_.steps, budget_.seconds);
   }
 
-  void evolve(std::string_view name, std::size_t steps, double seconds) {
+  // If there is a second thread, it calls `aside` first.
+  void evolve(
+      std::string_view name, std::size_t steps, double seconds, FunctionRef<void()> aside = [] {}) {
     const std::size_t length = part_length(steps);
     const std::size_t parts = steps / length + (steps % length == 0 ? 0 : 1);
     std::atomic<std::size_t> next = 0;
@@ -299,8 +318,9 @@ class Search {
     };
     const bool is_alone = options_.threads == 0 && !model_.copies_share_nothing();
     const std::size_t threads = is_alone ? 1 : std::min(thread_count(options_.threads), parts);
-    parallel_for(threads, threads, [&](std::size_t /*thread*/) {
+    parallel_for(threads, threads, [&](std::size_t thread) {
       try {
+        if (thread == 1) aside();
         work();
       } catch (...) {
         failed_ = true;
