@@ -5,6 +5,7 @@
 
 #include <array>
 #include <cmath>
+#include <concepts>
 #include <cstdint>
 #include <string>
 #include <vector>
@@ -54,6 +55,15 @@ struct Arithmetic {
                              rule<"*">([](double a, double b) { return a * b; }));
 };
 
+struct Transcendental {
+  using start = double;
+  static constexpr auto rules =
+      extend<Arithmetic>(rule<"sin">([](double a) { return std::sin(a); }),
+                         rule<"cos">([](double a) { return std::cos(a); }),
+                         rule<"exp">([](double a) { return std::exp(a); }),
+                         rule<"log">([](double a) { return std::log(a); }));
+};
+
 template <class Evaluate>
 void time_evaluator(benchmark::State& state, const std::vector<Expression>& expressions,
                     Evaluate evaluate) {
@@ -87,7 +97,13 @@ std::vector<Input<T>> inputs_for(const benchmark::State& state) {
   Random random(2);
   std::vector<Input<T>> inputs(static_cast<std::size_t>(state.range(0)));
   for (Input<T>& input : inputs) {
-    for (T& value : input) value = static_cast<T>(random.below(2));
+    for (T& value : input) {
+      if constexpr (std::same_as<T, bool>) {
+        value = random.flip();
+      } else {
+        value = 0.5 + random.uniform();
+      }
+    }
   }
   return inputs;
 }
@@ -104,6 +120,20 @@ void limit_boolean(benchmark::State& state) {
 void limit_arithmetic(benchmark::State& state) {
   auto evaluator = batch<Arithmetic>(inputs_for<double>(state));
   time_evaluator(state, formulas_of(rule_table<Arithmetic>, {"+", "-", "*"}),
+                 [&](const Expression& one) { benchmark::DoNotOptimize(evaluator(one)); });
+}
+
+// Of 19 nodes each.
+void limit_transcendental(benchmark::State& state) {
+  Random random(1);
+  std::vector<Expression> all;
+  while (all.size() < formulas) {
+    all.push_back(parse(rule_table<Transcendental>,
+                        join_text("(sin (* a (log (+ b (exp (* c (cos ",
+                                  any_formula(5, {"+", "-", "*"}, random), ")))))))")));
+  }
+  auto evaluator = batch<Transcendental>(inputs_for<double>(state));
+  time_evaluator(state, all,
                  [&](const Expression& one) { benchmark::DoNotOptimize(evaluator(one)); });
 }
 
@@ -156,6 +186,7 @@ BENCHMARK(limit_boolean)->Arg(128)->Arg(4096);
 BENCHMARK(limit_boolean_by_hand)->Arg(128)->Arg(4096);
 BENCHMARK(limit_arithmetic)->Arg(256);
 BENCHMARK(limit_arithmetic_by_hand)->Arg(256);
+BENCHMARK(limit_transcendental)->Arg(256);
 
 }  // namespace
 }  // namespace bench::limit

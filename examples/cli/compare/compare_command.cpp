@@ -19,6 +19,12 @@ namespace {
 
 using namespace mentalese;
 
+template <class Choice>
+Names choices() {
+  const auto names = choice_names(Choice{});
+  return {names.begin(), names.end()};
+}
+
 class Compare : public Command {
  public:
   std::vector<Flag> flags() override {
@@ -44,22 +50,22 @@ class Compare : public Command {
         {"--space", &space_,
          "How to find each language's hypotheses (default: exact for up to 10 kinds of object, or "
          "else search)",
-         {"search", "enumerate", "shortest", "exact"}},
+         choices<SpaceMethod>()},
         {"--spaces", &spaces_, "Reuse the searched spaces in this folder of earlier results"},
         {"--method",
          &method_,
          "How to search (default: search; the paper's is chain)",
-         {"search", "chain"}},
+         choices<SearchMethod>()},
         {"--space-from",
          &space_from_,
          "Whose searches make a prediction's space (default: past; the others look ahead, and "
          "the paper's is pooled)",
-         {"pooled", "list", "past"}},
+         choices<SpaceFrom>()},
         {"--search-on",
          &search_on_,
          "Pool the searches of these lists (default under pooled: all; train for the extended "
          "learner)",
-         {"all", "train"}},
+         choices<SearchOn>()},
         {"--bound", &settings_.bound,
          "Include every expression whose log prior is above minus this (default: 25 to enumerate, "
          "0 to search)"},
@@ -97,7 +103,7 @@ class Compare : public Command {
         {"--parameter-priors",
          &parameter_priors_,
          "The parameters' priors (default: weak; the paper's are flat)",
-         {"weak", "flat"}},
+         choices<ParameterPriors>()},
         {"--samples", &settings_.samples,
          "Posterior draws of the parameters, in each of four chains"},
         {"--folds", &data_.folds,
@@ -126,10 +132,7 @@ class Compare : public Command {
     const bool wants_papers = models_.prior == "dirichlet";
     if (space_ == "exact" && wants_papers)
       throw Error("--prior dirichlet does not apply to --space exact");
-    if (space_ == "exact") return SpaceMethod::exact;
-    if (space_ == "shortest") return SpaceMethod::shortest;
-    if (space_ == "enumerate") return SpaceMethod::enumerate;
-    if (space_ == "search") return SpaceMethod::search;
+    if (!space_.empty()) return choice_named<SpaceMethod>(space_);
     if (!wants_papers || resumes_) return std::nullopt;
     const bool is_free = !settings_.bound && !settings_.max_size && settings_.refresh == 0 &&
                          spaces_.empty() && method_.empty() && !settings_.labellings;
@@ -145,9 +148,8 @@ class Compare : public Command {
   void complete_settings() {
     const bool extended = models_.learner == "extended";
     folder_.out = out_;
-    folder_.spaces = {spaces_, {}, settings_.max_size, settings_.bound};
-    if (!search_on_.empty())
-      folder_.spaces.search_on = search_on_ == "all" ? SearchOn::all : SearchOn::train;
+    folder_.spaces = {spaces_, choice_named<SearchOn>(search_on_), settings_.max_size,
+                      settings_.bound};
     folder_.inputs = {{"data", ""}, {"held_out_counts", data_.held_out_counts}};
     add_inputs("data", data_.table.data);
     add_inputs("responses", data_.responses);
@@ -173,13 +175,9 @@ class Compare : public Command {
     if (data_.hold_out == "participants") settings_.hold_out = HoldOut::participants;
     settings_.search_on =
         folder_.spaces.search_on.value_or(extended ? SearchOn::train : SearchOn::all);
-    if (!method_.empty())
-      settings_.method = method_ == "search" ? SearchMethod::search : SearchMethod::chain;
+    settings_.method = choice_named<SearchMethod>(method_);
     settings_.space_from = space_from();
-    if (!parameter_priors_.empty()) {
-      settings_.parameter_priors =
-          parameter_priors_ == "weak" ? ParameterPriors::weak : ParameterPriors::flat;
-    }
+    settings_.parameter_priors = choice_named<ParameterPriors>(parameter_priors_);
     settings_.seed = seed_;
   }
 
@@ -188,7 +186,7 @@ class Compare : public Command {
       return SpaceFrom::pooled;
     if (space_from_.empty()) return std::nullopt;
     if (search_on_ == "train") throw Error("--search-on train applies to --space-from pooled only");
-    return space_from_ == "list" ? SpaceFrom::list : SpaceFrom::past;
+    return choice_named<SpaceFrom>(space_from_);
   }
 
   // Fills in the flags whose defaults may have been others when a resumed run began.

@@ -1,10 +1,13 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
 #include <optional>
 #include <string>
+#include <string_view>
+#include <type_traits>
 
 #include <mentalese/fitting/parameter.hpp>
 #include <mentalese/study/folds.hpp>
@@ -47,6 +50,28 @@ enum class SpaceFrom {
 
 /// Which lists' labels guide the search, if `space_from` is `pooled`.
 enum class SearchOn { all, train };
+
+/// The words for the choices of a setting, in order, as flags and `run.json` have them.
+///@{
+constexpr auto choice_names(SpaceMethod /*any*/) {
+  return std::array{"search", "enumerate", "shortest", "exact"};
+}
+constexpr auto choice_names(SearchMethod /*any*/) { return std::array{"search", "chain"}; }
+constexpr auto choice_names(SpaceFrom /*any*/) { return std::array{"pooled", "list", "past"}; }
+constexpr auto choice_names(SearchOn /*any*/) { return std::array{"all", "train"}; }
+constexpr auto choice_names(HoldOut /*any*/) { return std::array{"concepts", "participants"}; }
+constexpr auto choice_names(ParameterPriors /*any*/) { return std::array{"weak", "flat"}; }
+///@}
+
+/// The choice that one of those words names, or nothing for any other text.
+template <class Choice>
+requires std::is_enum_v<Choice> std::optional<Choice> choice_named(std::string_view word) {
+  for (int i = 0; const char* name : choice_names(Choice{})) {
+    if (word == name) return static_cast<Choice>(i);
+    ++i;
+  }
+  return std::nullopt;
+}
 
 /// All that decides the results of a comparison, beside its data and candidates.
 /// A resumed run takes each optional one that is not given from its record. Piantadosi, Tenenbaum &

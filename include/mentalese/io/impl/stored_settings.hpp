@@ -64,10 +64,7 @@ inline Json settings_to_keep(const FolderSettings& folder) {
 template <class Value>
 std::optional<Value> setting_in(const Json& stored) {
   if constexpr (std::is_enum_v<Value>) {
-    for (int i = 0; const char* name : mentalese::detail::names_of(Value{})) {
-      if (stored == name) return static_cast<Value>(i);
-      ++i;
-    }
+    if (stored.is_string()) return choice_named<Value>(stored.get<std::string>());
   } else if (std::is_integral_v<Value> ? stored.is_number_unsigned() : stored.is_number()) {
     return stored.get<Value>();
   }

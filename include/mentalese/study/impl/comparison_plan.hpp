@@ -39,23 +39,13 @@ void for_each_setting(Settings& settings, const Visit& visit) {
   });
 }
 
-// The names of a setting's choices, in order.
-constexpr auto names_of(SpaceMethod /*any*/) {
-  return std::array{"search", "enumerate", "shortest", "exact"};
-}
-constexpr auto names_of(SearchMethod /*any*/) { return std::array{"search", "chain"}; }
-constexpr auto names_of(SpaceFrom /*any*/) { return std::array{"pooled", "list", "past"}; }
-constexpr auto names_of(SearchOn /*any*/) { return std::array{"all", "train"}; }
-constexpr auto names_of(HoldOut /*any*/) { return std::array{"concepts", "participants"}; }
-constexpr auto names_of(ParameterPriors /*any*/) { return std::array{"weak", "flat"}; }
-
 // A setting that has been given, as a number or the name of its choice.
 template <class Setting>
 auto shown_setting(const Setting& setting) {
   if constexpr (is_optional<Setting>) {
     return shown_setting(setting.value());
   } else if constexpr (std::is_enum_v<Setting>) {
-    return names_of(setting).at(static_cast<std::size_t>(setting));
+    return choice_names(setting).at(static_cast<std::size_t>(setting));
   } else {
     return setting;
   }
