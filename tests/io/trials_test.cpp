@@ -181,6 +181,8 @@ TEST_CASE("a participant is one person however a program wrote the number, and n
         "L1:x+ y- 1.1+. 1.10-- ");
   refuses(header + "1,1,x,A,A\nNA,2,y,B,A", "'NA' names no participant");
   refuses(header + "p1,1,x,A,A\np01,2,y,B,A", "differs only in case or zeros");
+  refuses(header + "p\uFF11,1,x,A,A\np1,2,y,B,A", "only in full-width characters");
+  refuses(header + "p1,1,x,A,A\np1,2,\uFF38,B,A", "only in full-width characters");
   const std::string text = header + "xK,1,x,A,A\nXk,1,y,B,B";
   refuses(text, "differs only in case or zeros");
   CHECK(summary(read(text, {.recode = {{"participant", {{"Xk", "z"}}}}})) == "xK:x+ xK+ z:y- z- ");

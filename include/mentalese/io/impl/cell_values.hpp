@@ -49,6 +49,16 @@ inline std::string without_padding(std::string_view cell) {
 // One spelling for all the ways to write a value.
 inline std::string plain_value(std::string_view cell) { return lower_case(without_padding(cell)); }
 
+// With ASCII for the full-width forms, U+FF01 to U+FF5E, which East Asian keyboards can type.
+inline std::string narrowed(std::string text) {
+  for (std::size_t at = 0; at + 2 < text.size(); ++at) {
+    if (text[at] != '\xEF') continue;
+    const int offset = (text[at + 1] & 0x3F) * 64 + (text[at + 2] & 0x3F) - 0xF00;
+    if (offset >= 1 && offset <= 0x5E) text.replace(at, 3, 1, static_cast<char>(' ' + offset));
+  }
+  return text;
+}
+
 // PsychoPy writes the keys that were pressed as a list: ['a'], or [] for none.
 inline std::string_view without_brackets(std::string_view cell) {
   if (cell == "[]") return "";

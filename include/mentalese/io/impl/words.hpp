@@ -75,6 +75,11 @@ class Words {
     const auto is_it = [&](const std::string& one) { return plain_value(one) == value; };
     if (!allowed_.empty() && std::ranges::none_of(allowed_, is_it))
       line.fail(field_, text, "is not one of the allowed values: ", listed(allowed_));
+    const std::string& twin = by_narrow_.try_emplace(value_in(narrowed(text)), value).first->second;
+    if (twin != value) {
+      line.fail(field_, text, "differs from ", shown(twin),
+                " only in full-width characters; write them alike, or `recode` one");
+    }
     Word& word = all.try_emplace(value, Word{value, natural_key(lower_case(value)) + value, line})
                      .first->second;
     word.uses.try_emplace(without_padding(text));
@@ -112,6 +117,7 @@ class Words {
 
   std::size_t field_;
   std::map<std::string, std::string> recode_;
+  std::map<std::string, std::string> by_narrow_;  // the value that has each narrow spelling
   std::set<std::string> missing_;
   std::vector<std::string> allowed_;
   std::map<std::string, std::pair<Word*, std::size_t*>, std::less<>> spellings_;
