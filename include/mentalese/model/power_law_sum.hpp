@@ -40,6 +40,7 @@ class PowerLawSum {
     }
     std::ranges::fill(out, 0.0);
     if (series.size() <= direct_limit + static_cast<std::size_t>(std::ranges::count(series, 0.0))) {
+      // A short series gains less from wide vectors than it costs to choose them.
       const auto add = [&] { add_directly(series, out); };
       return series.size() < direct_limit ? add() : with_wide_vectors(add);
     }

@@ -3,7 +3,6 @@
 // What a comparison has been asked to do, and where it keeps its work.
 
 #include <algorithm>
-#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
