@@ -13,6 +13,7 @@
 #include <mentalese/evaluate/batch.hpp>
 #include <mentalese/evaluate/bit_sliced.hpp>
 #include <mentalese/expression/parse.hpp>
+#include <mentalese/grammar/maths.hpp>
 #include <mentalese/grammar/structure.hpp>
 
 #include "measures.hpp"
@@ -20,9 +21,19 @@
 // The limit is that of the processor, so the code by hand gets its widest instructions.
 #if defined(__x86_64__) && defined(__GLIBC__) && !defined(__clang__)
 #define MENTALESE_WIDEST [[gnu::target_clones("avx512f", "avx2", "default")]]
+#define MENTALESE_VECTOR_FORM [[gnu::const, gnu::simd("notinbranch")]]
 #else
 #define MENTALESE_WIDEST
+#define MENTALESE_VECTOR_FORM
 #endif
+
+// The C library's functions. With glibc, a loop over these calls its vector forms.
+#define MENTALESE_TEXT(name) #name
+#define MENTALESE_SYMBOL(prefix, name) __asm__(MENTALESE_TEXT(prefix) #name)
+MENTALESE_VECTOR_FORM double c_sin(double) noexcept MENTALESE_SYMBOL(__USER_LABEL_PREFIX__, sin);
+MENTALESE_VECTOR_FORM double c_cos(double) noexcept MENTALESE_SYMBOL(__USER_LABEL_PREFIX__, cos);
+MENTALESE_VECTOR_FORM double c_exp(double) noexcept MENTALESE_SYMBOL(__USER_LABEL_PREFIX__, exp);
+MENTALESE_VECTOR_FORM double c_log(double) noexcept MENTALESE_SYMBOL(__USER_LABEL_PREFIX__, log);
 
 namespace bench::limit {
 namespace {
@@ -58,10 +69,8 @@ struct Arithmetic {
 struct Transcendental {
   using start = double;
   static constexpr auto rules =
-      extend<Arithmetic>(rule<"sin">([](double a) { return std::sin(a); }),
-                         rule<"cos">([](double a) { return std::cos(a); }),
-                         rule<"exp">([](double a) { return std::exp(a); }),
-                         rule<"log">([](double a) { return std::log(a); }));
+      extend<Arithmetic>(rule<"sin">(maths::sin), rule<"cos">(maths::cos), rule<"exp">(maths::exp),
+                         rule<"log">(maths::log));
 };
 
 template <class Evaluate>
@@ -159,9 +168,18 @@ MENTALESE_WIDEST void by_hand(const Rows<double>& x, std::size_t count, double* 
   }
 }
 
+MENTALESE_WIDEST void by_hand_with_maths(const Rows<double>& x, std::size_t count,
+                                         double* __restrict out) {
+  for (std::size_t i = 0; i < count; ++i) {
+    const double inner = (x[3][i] * x[4][i] + x[5][i]) * (x[6][i] - x[7][i]);
+    out[i] = c_sin(x[0][i] * c_log(x[1][i] + c_exp(x[2][i] * c_cos(inner))));
+  }
+}
+
 // A value of `T` holds `inputs` inputs.
 template <class T>
-void limit_by_hand(benchmark::State& state, std::size_t inputs) {
+void limit_by_hand(benchmark::State& state, std::size_t inputs,
+                   void (*formula)(const Rows<T>&, std::size_t, T*) = by_hand) {
   struct alignas(64) Row {
     std::array<T, 256> values{};
   };
@@ -169,24 +187,31 @@ void limit_by_hand(benchmark::State& state, std::size_t inputs) {
   std::vector<Row> rows(features + 1);
   std::vector<Rows<T>> leaves(64);
   Random random(1);
+  for (Row& row : rows) {
+    for (T& value : row.values) value = static_cast<T>(0.5 + random.uniform());
+  }
   for (Rows<T>& own : leaves) {
     for (const T*& leaf : own) leaf = rows[random.below(features)].values.data();
   }
   std::size_t next = 0;
   for ([[maybe_unused]] auto iteration : state) {
-    by_hand(leaves[next++ % leaves.size()], count, rows.back().values.data());
+    formula(leaves[next++ % leaves.size()], count, rows.back().values.data());
     benchmark::ClobberMemory();
   }
 }
 
 void limit_boolean_by_hand(benchmark::State& state) { limit_by_hand<std::uint64_t>(state, 64); }
 void limit_arithmetic_by_hand(benchmark::State& state) { limit_by_hand<double>(state, 1); }
+void limit_transcendental_by_hand(benchmark::State& state) {
+  limit_by_hand<double>(state, 1, by_hand_with_maths);
+}
 
 BENCHMARK(limit_boolean)->Arg(128)->Arg(4096);
 BENCHMARK(limit_boolean_by_hand)->Arg(128)->Arg(4096);
 BENCHMARK(limit_arithmetic)->Arg(256);
 BENCHMARK(limit_arithmetic_by_hand)->Arg(256);
 BENCHMARK(limit_transcendental)->Arg(256);
+BENCHMARK(limit_transcendental_by_hand)->Arg(256);
 
 }  // namespace
 }  // namespace bench::limit

@@ -6,6 +6,7 @@
 #include <numbers>
 #include <vector>
 
+#include <mentalese/grammar/maths.hpp>
 #include <mentalese/inference/insert_delete.hpp>
 #include <mentalese/inference/mixture.hpp>
 #include <mentalese/inference/regenerate.hpp>
@@ -36,15 +37,14 @@ struct Formulas {
       rule<"-", Real(Real, Real)>([](double a, double b) { return a - b; }),
       rule<"*", Real(Real, Real)>([](double a, double b) { return a * b; }),
       rule<"/", Real(Real, Real)>([](double a, double b) { return a / b; }),
-      rule<"minus", Real(Real)>([](double a) { return -a; }),
-      rule<"exp", Real(Real)>([](double a) { return std::exp(a); }),
-      rule<"log", Real(Real)>([](double a) { return std::log(a); }),
+      rule<"minus", Real(Real)>([](double a) { return -a; }), rule<"exp", Real(Real)>(maths::exp),
+      rule<"log", Real(Real)>(maths::log),
       rule<"root", Real(Real)>([](double a) { return std::sqrt(std::abs(a)); }),
       rule<"square", Real(Real)>([](double a) { return a * a; }, weight{0.5}),
       rule<"cube", Real(Real)>([](double a) { return a * a * a; }, weight{0.5}),
       rule<"tanh", Real(Real)>([](double a) { return std::tanh(a); }, weight{0.2}),
-      rule<"sin", Real(Real)>([](double a) { return std::sin(a); }, weight{0.2}),
-      rule<"cos", Real(Real)>([](double a) { return std::cos(a); }, weight{0.2}),
+      rule<"sin", Real(Real)>(maths::sin, weight{0.2}),
+      rule<"cos", Real(Real)>(maths::cos, weight{0.2}),
       rule<"asin", Real(Real)>([](double a) { return std::asin(a); }, weight{0.2}),
       rule<"acos", Real(Real)>([](double a) { return std::acos(a); }, weight{0.2}));
 };

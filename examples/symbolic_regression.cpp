@@ -37,10 +37,8 @@ struct Formulas {
       rule<"/">([](double a, double b) { return a / b; }, weight{1.5}),
       rule<"square">([](double a) { return a * a; }, weight{0.7}),
       rule<"sqrt">([](double a) { return std::sqrt(a); }, weight{0.5}),
-      rule<"exp">([](double a) { return std::exp(a); }, weight{0.25}),
-      rule<"log">([](double a) { return std::log(a); }, weight{0.25}),
-      rule<"sin">([](double a) { return std::sin(a); }, weight{0.25}),
-      rule<"cos">([](double a) { return std::cos(a); }, weight{0.25}));
+      rule<"exp">(maths::exp, weight{0.25}), rule<"log">(maths::log, weight{0.25}),
+      rule<"sin">(maths::sin, weight{0.25}), rule<"cos">(maths::cos, weight{0.25}));
 };
 
 std::vector<io::Row> simulate(const io::Layout& layout) {
@@ -96,24 +94,8 @@ double correction(const View& view, std::size_t rows) {
          (view.units.are_own() ? 0 : 1);
 }
 
-using Found = std::vector<Scored<Expression>>;
-
-// Refits what was found on a smaller sample, and breeds from it.
-Found carry(const Found& found, const Pcfg& grammar, const PcfgPrior& prior, auto likelihood,
-            const Budget& budget, const SearchOptions& how) {
-  Lexicons space{grammar, 1};
-  for (const auto& one : found) space.starts.push_back({{one.hypothesis}});
-  const OfOneWord<decltype(likelihood)> of_lexicon{std::move(likelihood)};
-  Found better;
-  for (const auto& one : search(space, LexiconPrior(prior), of_lexicon, budget, how).best) {
-    better.push_back({one.hypothesis.words[0], one.log_prior, one.log_likelihood});
-  }
-  return better;
-}
-
-void print(const Found& found, const View& view, const Table& table,
+void print(const std::vector<Ranked<Expression>>& found, const View& view, auto likelihood,
            const std::vector<std::string>& words) {
-  auto likelihood = likelihood_in(view, table, table.output.size());
   fmt::print("log_posterior\trms_error\tformula\n");
   std::vector<double> errors;
   for (const auto& one : found) {
@@ -150,9 +132,9 @@ void regress(const Options& options) {
   Budget budget{.steps = options.number("--steps"),
                 .seconds = seconds / static_cast<double>(views.size()),
                 .stop = interrupt.token()};
-  const SearchOptions how{.top = 5,
-                          .seed = options.number("--seed"),
-                          .threads = thread_count(options.number("--threads"))};
+  SearchOptions how{.top = 5,
+                    .seed = options.number("--seed"),
+                    .threads = thread_count(options.number("--threads"))};
   std::vector<SearchResult<Expression>> results;
   std::vector<double> scores;
   for (const View& view : views) {
@@ -164,13 +146,17 @@ void regress(const Options& options) {
   }
 
   const auto best = static_cast<std::size_t>(std::ranges::max_element(scores) - scores.begin());
-  Found found(results[best].best.begin(), results[best].best.end());
+  auto found = results[best].best;
+  auto likelihood = likelihood_in(views[best], table, sizes[0]);
   for (std::size_t i = 1; i < sizes.size(); ++i) {
     budget.seconds = seconds / static_cast<double>(sizes.size() - 1);
     budget.steps = budget.steps / 8 + 1;
-    found = carry(found, grammar, prior, likelihood_in(views[best], table, sizes[i]), budget, how);
+    how.starts.clear();
+    for (const auto& one : found) how.starts.push_back(one.hypothesis);
+    likelihood = likelihood_in(views[best], table, sizes[i]);
+    found = search(grammar, prior, likelihood, budget, how).best;
   }
-  print(found, views[best], table, words);
+  print(found, views[best], likelihood, words);
   interrupt.report();
   if (!results[best].settled()) {
     fmt::print(stderr, "The runs do not yet agree: allow more --seconds.\n");

@@ -8,7 +8,6 @@
 #include <utility>
 #include <vector>
 
-#include <mentalese/expression/lexicon.hpp>
 #include <mentalese/support/random.hpp>
 
 #include "table.hpp"
@@ -43,20 +42,5 @@ inline Table in_sampling_order(Table table, Random random) {
   while (placed < rows) place(placed + random.below(rows - placed));
   return table;
 }
-
-/// A `BatchLikelihood` of a lexicon's one word, since a search of lexicons can be given its starts.
-template <class Likelihood>
-struct OfOneWord {
-  Likelihood of_word;
-
-  double operator()(const Lexicon& one) { return of_word(one.words[0]); }
-  double unless_below(const Lexicon& one, double cutoff) {
-    return of_word.unless_below(one.words[0], cutoff);
-  }
-  void residuals(const Lexicon& one, std::vector<double>& errors) {
-    of_word.residuals(one.words[0], errors);
-  }
-  [[nodiscard]] double of_squares(double sum) const { return of_word.of_squares(sum); }
-};
 
 }  // namespace regression

@@ -7,6 +7,7 @@
 #include <mentalese/expression/parse.hpp>
 #include <mentalese/expression/print.hpp>
 #include <mentalese/grammar/constant.hpp>
+#include <mentalese/grammar/maths.hpp>
 #include <mentalese/grammar/runtime_table.hpp>
 #include <mentalese/grammar/structure.hpp>
 #include <mentalese/inference/behaviour_table.hpp>

@@ -9,6 +9,7 @@
 #include <doctest/doctest.h>
 
 #include <mentalese/grammar/lazy_if.hpp>
+#include <mentalese/grammar/maths.hpp>
 #include <mentalese/inference/insert_delete.hpp>
 #include <mentalese/inference/mixture.hpp>
 #include <mentalese/model/batch_likelihood.hpp>
@@ -63,7 +64,7 @@ struct Reals {
       constant<"c", Real>(Normal(0, 3), weight{2}),
       rule<"-", Real(Real, Real)>([](double a, double b) { return a - b; }),
       rule<"*", Real(Real, Real)>([](double a, double b) { return a * b; }),
-      rule<"log", Real(Real)>([](double a) { return std::log(a); }));
+      rule<"log", Real(Real)>(maths::log));
 };
 
 constexpr const RuleTable& reals = rule_table<Reals>;

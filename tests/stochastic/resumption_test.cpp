@@ -206,6 +206,25 @@ TEST_CASE("the prefix likelihood is the sum over outputs, and gives up only belo
   CHECK(given_up > 10);
 }
 
+TEST_CASE("an endless language stops at 2^20 outputs, and the rest is cut off") {
+  const auto found = output_distribution([](Execution& /*execution*/, Chance& chance) {
+    return chance.below(1U << 21U);
+  });
+  CHECK(found.probabilities.size() == 1U << 20U);
+  CHECK(found.cut_off == Approx(0.5));
+  CHECK(!found.is_cut_by_choice);
+}
+
+TEST_CASE("a search of expressions scores every one of its starts") {
+  const Expression needle = words("(join (rest (pick (join a x))) (G b))").words[0];
+  const auto fit = [&](const Expression& one) { return one == needle ? 0.0 : -10.0; };
+  SearchOptions how{.starts = std::vector(500, words("a").words[0])};
+  how.starts.push_back(needle);
+  CHECK(search(rule_table<Mixed>, NoData{}, fit, {.steps = 5}, how).best[0].hypothesis == needle);
+  how.size_cap = 3;
+  CHECK_THROWS_AS(search(rule_table<Mixed>, NoData{}, fit, {.steps = 5}, how), Error);
+}
+
 TEST_CASE("a search goes on from its starts") {
   const Lexicon needle = words("(join (rest (pick (join a x))) (G (if flip b (M x))))", "b");
   const auto search_from = [&](const Lexicon& start, std::size_t size_cap = 64) {

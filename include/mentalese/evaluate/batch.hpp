@@ -3,7 +3,6 @@
 // The evaluator for a whole list of inputs, with values of any type.
 
 #include <algorithm>
-#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -13,149 +12,12 @@
 #include <utility>
 #include <vector>
 
+#include <mentalese/evaluate/column_cache.hpp>
 #include <mentalese/evaluate/evaluate.hpp>
 #include <mentalese/expression/expression.hpp>
-#include <mentalese/support/hash.hpp>
-
-// The values of recent subtrees on a list of inputs. They are found by what the subtree is, and not
-// by where it is, so any sampler and any proposal recompute only what is new.
+#include <mentalese/support/vectors.hpp>
 
 namespace mentalese {
-namespace detail {
-
-// What is known of one subtree, whatever the type of its values.
-struct ColumnHead {
-  // Beside 0 for a value and 1 for a failure, what `failed` can say of an input.
-  static constexpr std::uint8_t skipped = 2;
-  static constexpr std::uint8_t pending = 3;
-
-  // Marks the rows that the parent awaits and that are not yet known, and says if there are any.
-  bool mark_pending(std::size_t first, std::size_t last, const ColumnHead* parent) {
-    std::uint8_t* const states = failed.data();
-    if (filled < last) std::fill(states + std::exchange(filled, last), states + last, skipped);
-    bool any = false;
-    for (std::size_t row = first; row < last; ++row) {
-      if (states[row] < skipped) continue;
-      const bool is_wanted = parent == nullptr || parent->failed[row] == pending;
-      states[row] = is_wanted ? pending : skipped;
-      any = any || is_wanted;
-    }
-    return any;
-  }
-
-  void fail_with(const ColumnHead& child, std::size_t first, std::size_t last) {
-    for (std::size_t row = first; row < last; ++row) {
-      if (child.failed[row] == 1 && failed[row] == pending) failed[row] = 1;
-    }
-  }
-
-  std::uint64_t hash = 0;
-  std::size_t filled = 0;      // the number of inputs, from the first, that have an entry
-  std::uint64_t last_use = 0;  // the number of the evaluation
-  bool was_reused = false;
-  std::vector<std::uint8_t> failed{};  // by input; empty if nothing can fail
-};
-
-template <class T>
-struct ValueColumn : ColumnHead {
-  std::unique_ptr<T[]> values;  // NOLINT(modernize-avoid-c-arrays): a vector would pack bools
-};
-
-// A node of the expression that is being evaluated.
-struct ColumnUse {
-  std::uint64_t hash;
-  ColumnHead* column;  // null until it is needed
-};
-
-// Hashes every subtree. `uses` gets a spare entry, so that a missing child needs no branch.
-inline void hash_subtrees(Subtree nodes, std::uint64_t salt, std::vector<ColumnUse>& uses) {
-  const std::size_t none = nodes.size();
-  if (uses.size() <= none) uses.resize(2 * none);
-  uses[none].hash = salt;
-  for (std::size_t i = none; i-- > 0;) {
-    const std::size_t end = i + nodes[i].size;
-    const std::size_t first = i + 1 < end ? i + 1 : none;
-    std::size_t next = i + 1 + nodes[std::min(i + 1, none - 1)].size;
-    const std::size_t second = next < end ? next : none;
-    std::uint64_t hash =
-        mix(nodes[i].rule + uses[first].hash, nodes[i].payload + uses[second].hash);
-    for (next += nodes[std::min(next, none - 1)].size; next < end; next += nodes[next].size) {
-      hash = mix(hash, uses[next].hash);
-    }
-    uses[i] = {hash, nullptr};
-  }
-}
-
-// The columns of one type. Most belong to proposals that were rejected, so one that has been used
-// again is passed over once when another is needed.
-template <class T>
-class ColumnCache {
- public:
-  struct Request {
-    std::size_t rows;
-    std::size_t nodes;         // of the expression, whose columns must all last until the next one
-    std::uint64_t evaluation;  // its number, from 1
-    bool can_fail;
-  };
-
-  ColumnCache() = default;
-  // What it holds can be computed again, so a copy starts empty.
-  ColumnCache(const ColumnCache& /*other*/) {}
-  ColumnCache(ColumnCache&&) noexcept = default;
-  ColumnCache& operator=(ColumnCache other) noexcept {
-    columns_.swap(other.columns_);
-    index_.swap(other.index_);
-    return *this;
-  }
-  ~ColumnCache() = default;
-
-  // The column of a subtree, which is empty if that is new.
-  ValueColumn<T>& find(std::uint64_t hash, const Request& request) {
-    if (index_.empty()) index_.resize(std::bit_ceil(8 * capacity(request)));
-    ValueColumn<T>*& entry = index_[hash & (index_.size() - 1)];
-    const bool is_known = entry != nullptr && entry->hash == hash;
-    if (!is_known) {
-      entry = &vacant(request);
-      entry->hash = hash;
-      entry->filled = 0;
-    }
-    entry->was_reused = is_known;
-    entry->last_use = request.evaluation;
-    return *entry;
-  }
-
- private:
-  static constexpr std::size_t usual_bytes = 1U << 19U;  // so as to stay in the processor's cache
-  static constexpr std::size_t max_columns = 1024;
-
-  static std::size_t capacity(const Request& request) {
-    const std::size_t fitting = usual_bytes / (request.rows * sizeof(T) + 1);
-    return std::max(std::min(fitting, max_columns), 2 * request.nodes);
-  }
-
-  ValueColumn<T>& vacant(const Request& request) {
-    if (columns_.size() < capacity(request)) return add(request);
-    while (true) {
-      if (++hand_ >= columns_.size()) hand_ = 0;
-      ValueColumn<T>& column = *columns_[hand_];
-      if (!column.was_reused && column.last_use != request.evaluation) return column;
-      column.was_reused = false;
-    }
-  }
-
-  [[gnu::noinline]] ValueColumn<T>& add(const Request& request) {
-    auto column = std::make_unique<ValueColumn<T>>();
-    column->values = std::make_unique<T[]>(request.rows);  // NOLINT(modernize-avoid-c-arrays)
-    column->failed.resize(request.can_fail ? request.rows : 0);
-    return *columns_.emplace_back(std::move(column));
-  }
-
-  std::vector<std::unique_ptr<ValueColumn<T>>> columns_;
-  std::vector<ValueColumn<T>*> index_;  // by the hash's low bits: the latest column that has them
-  std::size_t hand_ = 0;
-};
-
-}  // namespace detail
 
 /// What an expression gives on some consecutive inputs. It lasts until its `Batch` is next used.
 template <class T>
@@ -212,6 +74,19 @@ constexpr bool consumes_children(TypeList<Arguments...> /*arguments*/) {
   return !std::is_invocable_v<const typename R::function_type&, passed_from_column<Arguments>...>;
 }
 
+// Whether a rule's function has `on_columns(results, children...)`, for many inputs at once.
+template <class R, class... Arguments>
+constexpr bool takes_columns(TypeList<Arguments...> /*arguments*/) {
+  if constexpr (((Argument<Arguments>::role == Role::eager) && ...)) {
+    return requires(const typename R::function_type& function,
+                    std::span<value_t<typename R::result>> results,
+                    std::span<const value_t<Arguments>>... children) {
+      function.on_columns(results, children...);
+    };
+  }
+  return false;
+}
+
 template <class N>
 using is_function_valued = mp::mp_bool<is_function<N>>;
 
@@ -260,7 +135,7 @@ class Batch {
   void scan(const Expression& expression, Visit visit) {
     start(expression);
     for (std::size_t first = 0; first < size();) {
-      const std::size_t last = std::min(size(), 2 * first + (lanes == 1 ? 1 : 2 * lanes));
+      const std::size_t last = std::min(size(), lanes == 1 ? 2 * first + 1 : 4 * (first + lanes));
       if (!visit(outputs(first, last))) return;
       first = last;
     }
@@ -276,7 +151,8 @@ class Batch {
   static constexpr bool can_fail = detail::may_stop<G>();
   // Numbers go in groups of a fixed length, which compilers vectorise even at -O2.
   static constexpr std::size_t lanes =
-      !can_fail && detail::mp::mp_all_of<Types, std::is_arithmetic>::value ? 4 : 1;
+      !can_fail && detail::mp::mp_all_of<Types, std::is_arithmetic>::value ? detail::vector_lanes
+                                                                           : 1;
 
   static std::size_t padded(std::size_t rows) { return (rows + lanes - 1) / lanes * lanes; }
 
@@ -290,8 +166,9 @@ class Batch {
   Outputs outputs(std::size_t first, std::size_t last) {
     if constexpr (detail::meets_requirements<G, Start, Input, Execution>()) {
       first_ = first;
+      scratch_in_use_ = 0;
       const Column<Start>& all = column<Start>(root_, padded(last), nullptr);
-      Outputs result{first, {all.values.get() + first, last - first}, {}};
+      Outputs result{first, {all.values + first, last - first}, {}};
       if (can_fail) result.failures = std::span(all.failed).subspan(first, last - first);
       return result;
     } else {
@@ -304,13 +181,9 @@ class Batch {
   template <class N>
   [[gnu::noinline]] const Column<N>& column(Cursor place, std::size_t rows,
                                             const detail::ColumnHead* parent) {
-    detail::ColumnUse& use = uses_[static_cast<std::size_t>(place.at - nodes_.data())];
-    if (use.column == nullptr) {
-      use.column = &std::get<detail::ColumnCache<value_t<N>>>(caches_).find(
-          use.hash, {padded(size()), nodes_.size(), evaluation_, can_fail});
-    }
-    auto& found = static_cast<Column<N>&>(*use.column);
+    Column<N>& found = room_for<N>(uses_[static_cast<std::size_t>(place.at - nodes_.data())]);
     if (can_fail ? !found.mark_pending(first_, rows, parent) : found.filled >= rows) return found;
+    const std::size_t in_use = scratch_in_use_;
     detail::dispatch<void>(detail::rules_of_t<G, N>{}, place.origin(), [&](auto rule) {
       using Children = detail::mp::mp_copy_if<typename detail::rule_t<G, rule()>::arguments,
                                               detail::is_child_argument>;
@@ -318,8 +191,23 @@ class Batch {
           Children{}, std::make_index_sequence<detail::mp::mp_size<Children>::value>{}, place,
           found, rows);
     });
+    scratch_in_use_ = in_use;
     if (!can_fail) found.filled = rows;
     return found;
+  }
+
+  // Most subtrees are met once, and keeping numbers can cost more than computing them. So until
+  // one comes again, it goes in one of a few columns that stay in the processor's nearest cache.
+  template <class N>
+  Column<N>& room_for(detail::ColumnUse& use) {
+    auto& cache = std::get<detail::ColumnCache<value_t<N>>>(caches_);
+    if (use.column == nullptr) use.column = cache.find(use.hash, evaluation_);
+    if (use.column == nullptr) {
+      const detail::ColumnRequest request{padded(size()), nodes_.size(), evaluation_, can_fail};
+      if (lanes > 1 && !cache.has_met(use.hash)) return cache.scratch(scratch_in_use_++, request);
+      use.column = &cache.keep(use.hash, request);
+    }
+    return static_cast<Column<N>&>(*use.column);
   }
 
   template <class N, std::size_t Rule, class... Children, std::size_t... Index>
@@ -331,7 +219,16 @@ class Batch {
                             Columns>
         first{place, Columns{child<Children>(place.template child<Index>(), out, rows)...},
               can_fail ? first_ : out.filled};
-    compute<N>(first, rows, out.values.get(), out.failed.data());
+    if constexpr (!can_fail && detail::takes_columns<R>(typename R::arguments{})) {
+      detail::rule_at<G, Rule>.function.on_columns(
+          std::span(out.values + first.row, rows - first.row),
+          std::span(std::get<Index>(first.columns) + first.row, rows - first.row)...);
+    } else if constexpr (lanes > 1 && sizeof...(Index) > 0 &&
+                         (detail::KnowsChild<decltype(first), Index> && ...)) {
+      detail::with_wide_vectors([&] { compute<N>(first, rows, out.values, nullptr); });
+    } else {
+      compute_apart<N>(first, rows, out.values, out.failed.data());
+    }
   }
 
   // The values of an eager child. Where it fails, so does its parent.
@@ -341,15 +238,21 @@ class Batch {
     if constexpr (detail::Argument<A>::role == detail::Role::eager) {
       const Column<A>& own = column<A>(place, rows, &parent);
       if (can_fail) parent.fail_with(own, first_, rows);
-      return static_cast<const value_t<A>*>(own.values.get());
+      return static_cast<const value_t<A>*>(own.values);
     } else {
       return nullptr;
     }
   }
 
   template <class N, class Place>
-  [[gnu::noinline]] void compute(Place place, std::size_t rows, value_t<N>* __restrict values,
-                                 [[maybe_unused]] std::uint8_t* failed) const {
+  [[gnu::noinline]] void compute_apart(Place place, std::size_t rows, value_t<N>* values,
+                                       std::uint8_t* failed) const {
+    compute<N>(place, rows, values, failed);
+  }
+
+  template <class N, class Place>
+  [[gnu::always_inline]] void compute(Place place, std::size_t rows, value_t<N>* __restrict values,
+                                      [[maybe_unused]] std::uint8_t* failed) const {
     const std::vector<Input>& inputs = *inputs_;
     for (std::size_t group = place.row; group < rows; group += lanes) {
       for (std::size_t lane = 0; lane < lanes; ++lane) {
@@ -374,6 +277,7 @@ class Batch {
   Subtree nodes_;  // of the expression that is being evaluated
   std::vector<detail::ColumnUse> uses_;
   std::uint64_t evaluation_ = 0;
+  std::size_t scratch_in_use_ = 0;
   std::size_t first_ = 0;  // of the rows that are wanted
 };
 

@@ -288,20 +288,26 @@ class Columns final : public Behaviours {
     return compares_ != before;
   }
 
-  // Writes a column of `value(row)`, and gives its number.
-  template <class T, class Value>
-  BehaviourId fill(const Value& value) {
+  // Has `write(values, failures)` make a column, and gives its number.
+  template <class T, class Write>
+  BehaviourId add(const Write& write) {
     auto& pool = std::get<ColumnPool<T>>(pools_);
     Numbering& numbers = numbers_[mp::mp_find<Types, T>::value];
     stored_bytes_ += pool.reserve(numbers.next());
-    T* __restrict const out = pool.values(numbers.next());
-    [[maybe_unused]] std::uint8_t* const failed = pool.failures(numbers.next());
-    for (std::size_t row = 0, rows = inputs; row < rows; ++row) {
-      auto made = value(row);
-      if constexpr (can_fail) failed[row] = made ? 0 : 1;
-      out[row] = made ? *std::move(made) : T{};
-    }
+    write(pool.values(numbers.next()), pool.failures(numbers.next()));
     return pool.settle(numbers, stored_bytes_);
+  }
+
+  // The same for a column of `value(row)`.
+  template <class T, class Value>
+  BehaviourId fill(const Value& value) {
+    return add<T>([&](T* __restrict out, [[maybe_unused]] std::uint8_t* failed) {
+      for (std::size_t row = 0, rows = inputs; row < rows; ++row) {
+        auto made = value(row);
+        if constexpr (can_fail) failed[row] = made ? 0 : 1;
+        out[row] = made ? *std::move(made) : T{};
+      }
+    });
   }
 
   template <class N, class Place>
@@ -340,6 +346,12 @@ class Columns final : public Behaviours {
                          (std::is_same_v<value_t<N>, value_t<typename Argument<A>::subject>> &&
                           ...)) {
       return recipe.children[0];
+    } else if constexpr (!can_fail && takes_columns<R>(typename R::arguments{})) {
+      return add<value_t<N>>([&](value_t<N>* out, std::uint8_t* /*failed*/) {
+        rule_at<G, Rule>.function.on_columns(
+            std::span(out, inputs),
+            std::span<const value_t<A>>(pool_of<A>().values(recipe.children[I]), inputs)...);
+      });
     } else {
       // Only the primitive knows whether it would call a lazy child that fails.
       if constexpr (((Argument<A>::role == Role::lazy) || ...)) {

@@ -193,6 +193,7 @@ LostMass for_each_run(const P& program, const RunLimits& limits, Visit visit) {
 }
 
 /// The exact distribution of a program's outputs, which need `<` and `==`. Nothing is renormalised.
+/// Unless `limits` give a number of `outputs`, it stops at 2^20, which take about 250 MB.
 /// Throws as `for_each_run` does.
 template <StochasticProgram P>
 OutputDistribution<outcome_t<P>> output_distribution(const P& program,
@@ -200,10 +201,11 @@ OutputDistribution<outcome_t<P>> output_distribution(const P& program,
   limits.check();
   RunLimits of_runs = limits;
   of_runs.outputs = RunLimits{}.outputs;
+  const std::size_t most = limits.outputs == of_runs.outputs ? 1U << 20U : limits.outputs;
   std::map<outcome_t<P>, double> sums;
   const LostMass lost = for_each_run(program, of_runs, [&](auto&& output, double probability) {
     sums[std::forward<decltype(output)>(output)] += probability;
-    return sums.size() < limits.outputs;
+    return sums.size() < most;
   });
   const bool by_choice = (lost.is_out_of_choices && limits.choices != RunLimits{}.choices) ||
                          sums.size() >= limits.outputs || limits.least > 0;

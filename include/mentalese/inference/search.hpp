@@ -39,6 +39,9 @@ struct SearchOptions {
   std::size_t threads = 0;
   /// The most nodes of an expression, or of one word of a lexicon. A high cap slows nothing.
   std::size_t size_cap = max_size_cap;
+  /// Expressions of your own, within the size cap. If there are any, every run breeds mostly from
+  /// these, so none is independent and the search does not settle. `Lexicons` has its own.
+  std::vector<Expression> starts{};
 };
 
 /// Hypotheses that behave alike, shown by the one with the highest posterior.

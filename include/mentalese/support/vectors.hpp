@@ -2,7 +2,12 @@
 
 // Choosing vector instructions at run time, so that a portable build uses the processor's own.
 
+#include <cstddef>
+
 namespace mentalese::detail {
+
+// A loop over whole groups of so many numbers is vectorised even at -O2.
+inline constexpr std::size_t vector_lanes = 4;
 
 #if defined(__x86_64__) && !defined(__AVX2__)
 

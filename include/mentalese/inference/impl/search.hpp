@@ -103,7 +103,11 @@ class Search {
 
   SearchResult<Lexicon> operator()(std::vector<Lexicon> starts) {
     favourites_ = std::move(starts);
-    if (words_ == 1 && !has_reals_ && favourites_.empty()) tabulate();
+    if (!favourites_.empty()) {
+      score_starts();
+    } else if (words_ == 1 && !has_reals_) {
+      tabulate();
+    }
     if (found_.failure) report_failure();
     // Only the runners-up are then in doubt, and they are not worth a whole budget of seconds.
     if (proven_ && budget_.steps == Budget{}.steps)
@@ -197,6 +201,18 @@ class Search {
     std::throw_with_nested(
         Error("the search failed at ", to_string(found_.culprit), ": ", message_of(cause),
               best.empty() ? "" : "; the best so far was " + to_string(best.front().hypothesis)));
+  }
+
+  // A run draws from them at random, and might miss the best.
+  void score_starts() {
+    const auto model = model_.copy();
+    ScoreCache cache;
+    SearchRun run({*model, mutation_, cache, found_.classes, found_.met},
+                  {words_, kept(), 1, has_reals_}, Random(0));
+    attempt(found_, run.latest(), [&] {
+      for (const Lexicon& start : favourites_) run.adopt(start);
+    });
+    found_.add(run);
   }
 
   // Where the likelihood shows its inputs. A table needs no partial credit, and evolution can then
@@ -430,6 +446,7 @@ MENTALESE_INLINE SearchResult<Lexicon> search_lexicons(const Lexicons& space,
   check_size_cap(options.size_cap);
   if (options.top == 0) throw Error("the number of hypotheses to keep must be at least 1");
   check_between("the number of words", static_cast<double>(space.words), 1, Lexicons::max_words);
+  if (!options.starts.empty()) throw Error("a search of lexicons takes its starts in `Lexicons`");
   for (const Lexicon& start : space.starts) {
     check_same_size("words in a start", start.words.size(), "in the space", space.words);
     for (const Expression& word : start.words) {
@@ -447,8 +464,10 @@ MENTALESE_INLINE SearchResult<Expression> search_expressions(const Pcfg& grammar
                                                              const Budget& budget,
                                                              const SearchOptions& options,
                                                              bool exhausts) {
-  const SearchResult<Lexicon> found =
-      search_lexicons({grammar, 1}, model, budget, options, exhausts);
+  SearchOptions rest = options;
+  Lexicons space{grammar, 1};
+  for (const Expression& start : std::exchange(rest.starts, {})) space.starts.push_back({{start}});
+  const SearchResult<Lexicon> found = search_lexicons(space, model, budget, rest, exhausts);
   const auto only_word = [](const Scored<Lexicon>& one) {
     return Scored<Expression>{one.hypothesis.words.front(), one.log_prior, one.log_likelihood};
   };

@@ -63,6 +63,12 @@ class SearchRun {
     bool is_fitted;        // whether the grammar has real constants
   };
 
+  struct Individual {
+    Lexicon lexicon;
+    SearchModel::Scores scores;
+    std::size_t size = 0;
+  };
+
   SearchRun(Tools tools, Settings settings, Random random)
       : tools_(tools),
         settings_(settings),
@@ -77,6 +83,14 @@ class SearchRun {
   void favour(std::span<const Lexicon> lexicons) {
     given_ = lexicons;
     if (!given_.empty()) adopt(given_.front());
+  }
+
+  // Scores a hypothesis from elsewhere, which counts as no step.
+  const Individual& adopt(const Lexicon& lexicon) {
+    child_.lexicon = lexicon;
+    judge_child(nullptr);
+    if (child_.scores.prior == impossible) child_.scores = tools_.model.scores(child_.lexicon, {});
+    return child_;
   }
 
   // Spends a step on a hypothesis from elsewhere.
@@ -125,12 +139,6 @@ class SearchRun {
   static constexpr double moving_twice = 0.4;
   static constexpr double refitting = 0.05;  // the share of the children whose shape is known
 
-  struct Individual {
-    Lexicon lexicon;
-    Scores scores;
-    std::size_t size = 0;
-  };
-
   void choose_parents() {
     if (steps_ <= random_starts || best_.size == 0) return;
     if (steps_ > next_listing_) list_favourites();
@@ -176,13 +184,6 @@ class SearchRun {
       judge_child(&parent_);
     }
     if (settings_.words > 1) word = original;
-  }
-
-  const Individual& adopt(const Lexicon& lexicon) {
-    child_.lexicon = lexicon;
-    judge_child(nullptr);
-    if (child_.scores.prior == impossible) child_.scores = tools_.model.scores(child_.lexicon, {});
-    return child_;
   }
 
   // They only rise, so a child that falls short now does so whenever it is met again.

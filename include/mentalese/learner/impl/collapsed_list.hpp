@@ -192,18 +192,24 @@ class NarrowBeliefs {
   // For each column and number of sets seen, the log of the factor that a mistake costs.
   using Costs = std::vector<std::vector<double>>;
 
-  // `prior` is that of the patterns of the list's first level. It refers to the list.
+  // `prior` is that of the patterns of the list's first level. It refers to the list and the costs.
   NarrowBeliefs(const CollapsedList& list, std::span<const double> prior, const Costs& costs,
                 std::size_t lag)
-      : list_(&list), lag_(lag), mistakes_(list.labels.size()) {
+      : list_(&list), costs_(&costs), lag_(lag), mistakes_(list.labels.size()) {
     for (Matrix& matrix : priors_) matrix.fill(Half::Zero());
     for (std::size_t i = 0; i < prior.size(); ++i) {
       const int byte = list.levels.front().patterns.bytes[i];
       priors_[0][static_cast<std::size_t>(byte / 16)][byte % 16] = prior[i];
       priors_[1][static_cast<std::size_t>(byte % 16)][byte / 16] = prior[i];
     }
-    steps_.reserve(list.labels.sets());
-    while (steps_.size() < list.labels.sets() && is_precise_) add_step(costs);
+    for (std::size_t set = 0; set < list.labels.sets() && is_precise_; ++set) {
+      const auto [likelihood, rest, evidence] = step_at(set);
+      is_precise_ = evidence > 1e-200;
+      for (std::size_t i = list.labels.start(set); i < list.labels.start(set + 1); ++i) {
+        const std::size_t column = list.column_of[i];
+        mistakes_[i] = total(likelihood[column / 4] * rest[column / 4] * has_bit(column % 4));
+      }
+    }
   }
 
   // False if every hypothesis became so unlikely that the products underflowed.
@@ -218,7 +224,8 @@ class NarrowBeliefs {
     Matrix by_prior;
     by_prior.fill(Half::Zero());
     for (std::size_t set = 0; set < labels.sets(); ++set) {
-      const auto& [likelihood, rest] = steps_[set];
+      // Made again, since keeping them would take 500 bytes a set.
+      const auto [likelihood, rest, evidence] = step_at(set);
       Halves pull{Half::Zero(), Half::Zero()};
       for (std::size_t i = labels.start(set); i < labels.start(set + 1); ++i) {
         const std::size_t column = list_->column_of[i];
@@ -249,6 +256,7 @@ class NarrowBeliefs {
   struct Step {
     Halves likelihood;  // the first is divided by the evidence
     Halves rest;        // the prior, summed over the other half with its likelihood
+    double evidence;
   };
 
   static Eigen::Map<const Half> has_bit(std::size_t bit) {
@@ -275,9 +283,10 @@ class NarrowBeliefs {
     return sum;
   }
 
-  void add_step(const Costs& costs) {
-    const std::size_t set = steps_.size();
-    auto& [likelihood, rest] = steps_.emplace_back();
+  [[nodiscard]] Step step_at(std::size_t set) const {
+    const Costs& costs = *costs_;
+    Step step;
+    auto& [likelihood, rest, evidence] = step;
     for (std::size_t column = 0; column < 8; ++column) {
       const double factor = column < costs.size() ? std::exp(costs[column][seen(set)]) : 1;
       Half& own = likelihood[column / 4];
@@ -285,20 +294,16 @@ class NarrowBeliefs {
       for (int i = 0, bit = 1 << (column % 4); i < bit; ++i) own[bit + i] = own[i] * factor;
     }
     rest[0] = product(0, likelihood[1]);
-    const double evidence = total(likelihood[0] * rest[0]);
-    is_precise_ = evidence > 1e-200;
+    evidence = total(likelihood[0] * rest[0]);
     likelihood[0] *= 1 / evidence;
     rest[1] = product(1, likelihood[0]);
-    for (std::size_t i = list_->labels.start(set); i < list_->labels.start(set + 1); ++i) {
-      const std::size_t column = list_->column_of[i];
-      mistakes_[i] = total(likelihood[column / 4] * rest[column / 4] * has_bit(column % 4));
-    }
+    return step;
   }
 
   const CollapsedList* list_;
+  const Costs* costs_;
   std::size_t lag_;
   std::array<Matrix, 2> priors_;  // by the high half and then the low, and the other way round
-  std::vector<Step> steps_;       // by set
   std::vector<double> mistakes_;
   bool is_precise_ = true;
 };
