@@ -50,6 +50,8 @@ std::unique_ptr<Command> languages_command();
 std::unique_ptr<Command> concepts_command();
 /// `mentalese compare`
 std::unique_ptr<Command> compare_command();
+/// `mentalese simulate`
+std::unique_ptr<Command> simulate_command();
 /// `mentalese score`
 std::unique_ptr<Command> score_command();
 /// `mentalese learn`

@@ -31,6 +31,7 @@ Names parts_of(const std::string& text, char mark) {
 void add_flags(const TableFlags& flags, io::TrialOptions& options) {
   options.positive = flags.positive;
   options.where = flags.where;
+  if (!flags.categories.empty()) options.categories = split_names(flags.categories);
   options.missing = split_names(flags.missing);
   if (!flags.ordered.empty()) options.ordered.emplace();
   for (const std::string& item : split_names(flags.ordered == "none" ? "" : flags.ordered)) {
@@ -49,9 +50,14 @@ void add_flags(const TableFlags& flags, io::TrialOptions& options) {
 
 // The part of a list that someone saw.
 AnsweredList first_sets(const AnsweredList& list, std::size_t sets) {
-  std::vector<std::vector<wudsy::Trial>> seen = wudsy::sets_of(list);
-  seen.resize(sets);
-  return wudsy::list_of(list.concept_name, list.name, seen);
+  AnsweredList seen{list.concept_name, list.name};
+  std::vector<Question<Stimulus>> set;
+  for (const TrialPlace& place : places_in({&list, 1})) {
+    if (place.set == sets) break;
+    set.push_back({place.input<Stimulus>(), list.label_of(place.question())});
+    if (set.size() == place.set_size()) seen.add_questions(std::exchange(set, {}));
+  }
+  return seen;
 }
 
 }  // namespace
@@ -66,6 +72,8 @@ std::vector<Flag> TableFlags::after(std::vector<Flag> others) {
         "three or more numbers)"},
        {"--columns", &columns, "Its other headings, as in response=key,participant=id"},
        {"--positive", &positive, "Its label that means yes (default: one that says so, if any)"},
+       {"--categories", &categories,
+        "Its possible answers, between commas (default: each concept's labels)"},
        {"--where", &where, "Keep only such rows, as in phase=train,test or 'trial<=100' or key!="},
        {"--recode", &recode, "Replace values of a role or feature, as in response:0=yes,1=no"},
        {"--missing", &missing, "Further codes for a missing value, as in -99,timeout"}});
@@ -74,8 +82,8 @@ std::vector<Flag> TableFlags::after(std::vector<Flag> others) {
 
 Experiment TableFlags::read(bool require_answers, const Names& responses) const {
   if (data.empty()) {
-    if (!(features + ordered + columns + positive + missing).empty() || !where.empty() ||
-        !recode.empty() || !responses.empty())
+    if (!(features + ordered + columns + positive + categories + missing).empty() ||
+        !where.empty() || !recode.empty() || !responses.empty())
       throw Error("the flags that describe a table need --data");
     std::cerr << "No --data given: using the built-in simulated experiment.\n";
     return simulated_experiment(find_language(paper_languages(), "fol+oof+smc+so"));
@@ -135,6 +143,10 @@ LessonFlags::Chosen LessonFlags::load() const {
   });
   const std::string usual = table.is_own() && first != experiment.lists.end() ? first->name : "L1";
   AnsweredList list = find_list(experiment, concept_name, list_name.empty() ? usual : list_name);
+  if (!list.options.empty()) {
+    throw Error("a rule says yes or no, but the categories are ", listed(list.options),
+                "; merge all but one with --recode, as in label:OLD=other response:OLD=other");
+  }
   const bool names_list = list.origin && same_name(list.origin->list, list_name);
   const std::size_t seen = names_list ? 0 : sets_seen(list, list_name);
   if (seen > 0) list = first_sets(list, seen);

@@ -19,6 +19,7 @@ struct TableFlags {
   std::string ordered;
   std::string columns;
   std::string positive;
+  std::string categories;
   Names where;
   Names recode;
   std::string missing;

@@ -4,6 +4,10 @@
 #include <iostream>
 #include <type_traits>
 
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
+
 #include <CLI/CLI.hpp>
 
 #include <mentalese/support/check.hpp>
@@ -70,9 +74,19 @@ void add_command(CLI::App& program, const std::string& name, const std::string& 
   app.callback([command] { command->run(); });
 }
 
+// A fit frees its arrays after each evaluation. Taking them anew from the system can treble its
+// time.
+void keep_freed_memory() {
+#ifdef __GLIBC__
+  mallopt(M_MMAP_THRESHOLD, 32 << 20);   // NOLINT(concurrency-mt-unsafe): there is one thread yet
+  mallopt(M_TRIM_THRESHOLD, 512 << 20);  // NOLINT(concurrency-mt-unsafe)
+#endif
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {
+  keep_freed_memory();
   CLI::App program("Probabilistic language-of-thought models", "mentalese");
   try {
     program.set_version_flag("--version", MENTALESE_VERSION);
@@ -84,6 +98,8 @@ int main(int argc, char** argv) {
                 cli::concepts_command());
     add_command(program, "compare", "Fit languages to people's answers, and compare them",
                 cli::compare_command());
+    add_command(program, "simulate", "Answer a design of your own as a given model would",
+                cli::simulate_command());
     add_command(program, "score", "Score given hypotheses on a list", cli::score_command());
     add_command(program, "learn", "Search for the concept behind a list", cli::learn_command());
     add_command(program, "hlot", "Learn a stochastic rule from exemplars", cli::hlot_command());

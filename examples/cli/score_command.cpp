@@ -21,7 +21,7 @@ Json prediction_table(const mentalese::Labels& labels, const std::vector<double>
     for (std::size_t i = labels.start(set); i < labels.start(set + 1); ++i) {
       table.push_back({{"set", set + 1},
                        {"object", i - labels.start(set) + 1},
-                       {"label", labels[i]},
+                       {"label", labels.is_shown(i) ? Json(labels[i]) : Json()},
                        {"p_yes", predictions[i]}});
     }
   }

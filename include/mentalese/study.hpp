@@ -6,6 +6,7 @@
 #include <mentalese/io/comparison_folder.hpp>
 #include <mentalese/io/csv_writer.hpp>
 #include <mentalese/io/expressions.hpp>
+#include <mentalese/io/outside_model.hpp>
 #include <mentalese/io/parameters.hpp>
 #include <mentalese/io/read_data_set.hpp>
 #include <mentalese/learner/generative_learner.hpp>
@@ -20,3 +21,4 @@
 #include <mentalese/space/shortest_space.hpp>
 #include <mentalese/study/exclusions.hpp>
 #include <mentalese/study/individual_model.hpp>
+#include <mentalese/study/prototype_model.hpp>

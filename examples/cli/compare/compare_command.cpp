@@ -40,12 +40,16 @@ class Compare : public Command {
         {"--concepts", &data_.concepts,
          "boolean (the default), all (that for your own table), or names between commas"},
         {"--languages", &models_.languages,
-         "boolean, quantifier, or names between commas (also uniform, exemplar, gcm)"},
+         "boolean, quantifier, or names between commas (also uniform, exemplar, gcm, prototype)"},
+        {"--outside", &models_.outside,
+         "Further rows, as NAME=FILE, from files of their probabilities on these folds"},
         {"--train", &data_.train, "The list to fit (default: L1); under --folds, also all"},
         {"--test", &data_.test, "The list to hold out (default: L2)"},
         {"--hold-out", &data_.hold_out,
          "What to hold out (default: the test list if there is one, or else participants)",
-         {"list", "concepts", "participants"}},
+         {"list", "concepts", "participants", "transfer"}},
+        {"--each-person", &settings_.each_person,
+         "Fit each person too, under a prior that they share"},
         required({"--out", &out_, "The folder for the results"}),
         {"--space", &space_,
          "How to find each language's hypotheses (default: exact for up to 10 kinds of object, or "
@@ -70,7 +74,8 @@ class Compare : public Command {
          "Include every expression whose log prior is above minus this (default: 25 to enumerate, "
          "0 to search)"},
         {"--steps", &settings_.steps,
-         "Search steps for each list and number of sets (default: 10000; 100000 for a chain)"},
+         "Search steps for each list and number of sets (default: 10000, or fewer on long "
+         "lists; 100000 for a chain)"},
         {"--labellings", &settings_.labellings,
          "How many the learner takes up before each set (default: 100; 0 for the paper's prior)"},
         {"--top", &settings_.top,
@@ -153,6 +158,7 @@ class Compare : public Command {
     folder_.inputs = {{"data", ""}, {"held_out_counts", data_.held_out_counts}};
     add_inputs("data", data_.table.data);
     add_inputs("responses", data_.responses);
+    add_inputs("outside", models_.outside);
     folder_.notes = {{"concepts", data_.concepts},
                      {"train", data_.train},
                      {"test", data_.test},
@@ -172,7 +178,7 @@ class Compare : public Command {
       if (!value.empty() && flag.name != "--data") folder_.notes[flag.name.substr(2)] = value;
     }
     settings_.folds = data_.folds;
-    if (data_.hold_out == "participants") settings_.hold_out = HoldOut::participants;
+    settings_.hold_out = choice_named<HoldOut>(data_.hold_out).value_or(HoldOut::concepts);
     settings_.search_on =
         folder_.spaces.search_on.value_or(extended ? SearchOn::train : SearchOn::all);
     settings_.method = choice_named<SearchMethod>(method_);
@@ -199,6 +205,7 @@ class Compare : public Command {
     const Json recorded = record.value("settings", Json());
     resumes_ = recorded.is_object();
     keeps_to_one_category_ = recorded.is_object() && !recorded.contains("rules-describe");
+    keeps_to_ranks_ = recorded.is_object() && !recorded.contains("continuous");
     if (models.learner == "extended" && models.extensions.empty() &&
         (record.contains("from_version_1") || record.value("format", Json()) == 1)) {
       models.extensions =
@@ -215,6 +222,10 @@ class Compare : public Command {
     ranks.on_each([&] {
       chosen = data_.load();
       if (keeps_to_one_category_) chosen.either_category = false;
+      for (Feature& feature : chosen.features) {
+        feature.continuous = feature.continuous && !keeps_to_ranks_;
+        if (feature.continuous) folder_.notes["continuous"] = "values";
+      }
       candidates = models.candidates(chosen);
     });
     complete_settings();
@@ -276,14 +287,17 @@ class Compare : public Command {
       for (const char* name :
            {"hypotheses", "prior_sums", "simulated", "looks_ahead", "near_the_cap"})
         row.erase(name);
-      for (const char* name : {"repeats_mean", "repeats_sd", "train_ll"}) {
+      for (const char* name :
+           {"repeats_mean", "repeats_sd", "train_ll", "transfer_ll", "best_for"}) {
         if (row[name].is_null()) row.erase(name);
       }
     }
     if (format == "text" && simulated) std::cout << "Simulated participants\n";
     print(format, {{"comparison", table}, {"simulated", simulated}}, table);
     const std::size_t concepts = results.concepts.size();
-    if (format != "text" || !data_.table.is_own() || concepts < 2 || concepts > 12) return;
+    if (format != "text" || !data_.table.is_own() || concepts < 2 || concepts > 12 ||
+        results.difficulty_trials == 0)
+      return;
     std::cout << '\n';
     print(format, {}, difficulty(results));
   }
@@ -302,6 +316,7 @@ class Compare : public Command {
   std::string parameter_priors_;
   bool resumes_ = false;
   bool keeps_to_one_category_ = false;  // as a resumed run did
+  bool keeps_to_ranks_ = false;
   std::size_t seed_ = 1;
   std::size_t threads_ = 0;
 };

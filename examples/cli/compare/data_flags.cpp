@@ -58,6 +58,8 @@ void choose_hold_out(DataFlags& flags, const std::vector<AnsweredList>& lists) {
     flags.train = by_list || (!is_own && flags.hold_out == "concepts") ? "L1" : "all";
   if (flags.test.empty()) flags.test = "L2";
   if (by_list && flags.folds > 0) throw Error("--folds needs --hold-out concepts or participants");
+  if (flags.hold_out == "transfer" && flags.folds > 0)
+    throw Error("--folds does not apply to --hold-out transfer");
   if (by_list && list_column(lists[0]).empty())
     throw Error(
         "the table has no column 'list' to hold out; use --hold-out participants or concepts");
@@ -134,6 +136,8 @@ std::string choose_folds(DataFlags& flags, std::size_t concepts, std::size_t par
   if (flags.hold_out == "list")
     return fmt::format("{}List {} is fitted, and list {} held out", compared, flags.train,
                        flags.test);
+  if (flags.hold_out == "transfer")
+    return compared + "Answers with feedback are fitted, and those without are held out";
   if (concepts < 2 && participants < 2) {
     throw Error("nothing can be held out, since the data have one concept and ",
                 participants == 1 ? "one participant" : "only counts",

@@ -3,6 +3,8 @@
 #include <map>
 #include <string_view>
 
+#include <mentalese/io/outside_model.hpp>
+#include <mentalese/study/prototype_model.hpp>
 #include <mentalese/wudsy/feature_candidates.hpp>
 
 #include "../names.hpp"
@@ -25,7 +27,7 @@ Names row_names(const std::string& text) {
         if (language.name.starts_with("relational")) names.emplace_back(language.name);
       }
       names.insert(names.end(), {"biconditional", "full-boolean", "simple-boolean", "dnf", "cnf"});
-    } else if (name == "uniform" || name == "exemplar" || name == "gcm") {
+    } else if (name == "uniform" || name == "exemplar" || name == "gcm" || name == "prototype") {
       names.push_back(name);
     } else {
       names.emplace_back(find_language(paper_languages(), name).name);
@@ -72,6 +74,12 @@ std::vector<const wudsy::Language*> languages_within(const wudsy::Language& pape
   return found;
 }
 
+Candidate outside_row(const std::string& given) {
+  const std::size_t at = given.find('=');
+  if (at == std::string::npos) throw Error("--outside needs NAME=FILE, not '", given, "'");
+  return io::outside_candidate(given.substr(0, at), given.substr(at + 1));
+}
+
 }  // namespace
 
 std::vector<Candidate> ModelFlags::candidates(const ChosenData& data) const {
@@ -109,6 +117,8 @@ std::vector<Candidate> ModelFlags::candidates(const ChosenData& data) const {
       all.push_back(wudsy::exemplar_candidate());
     } else if (name == "exemplar" || name == "gcm") {
       all.push_back(mentalese::context_candidate(features));
+    } else if (name == "prototype") {
+      all.push_back(mentalese::prototype_candidate(features));
     } else {
       all.push_back(of_language(options.uniform_prior ? "full-boolean" : name));
       if (likelihood == "sets") all.back() = scored_by_sets(all.back(), options);
@@ -116,6 +126,7 @@ std::vector<Candidate> ModelFlags::candidates(const ChosenData& data) const {
     }
     all.back().name = name;
   }
+  std::ranges::transform(outside, std::back_inserter(all), outside_row);
   return all;
 }
 

@@ -16,11 +16,12 @@ namespace cli {
 struct ModelFlags {
   std::string languages = "boolean";
   std::string response_noise = "tied";
-  std::string prior;
-  std::optional<double> temperature;
+  std::string prior{};
+  std::optional<double> temperature{};
   std::string likelihood = "objects";
   std::string learner = "ideal";
-  std::string extensions;
+  std::string extensions{};
+  Names outside{};
 
   /// The models, over the data's own features if they have any. Throws for a name that is unknown.
   [[nodiscard]] std::vector<mentalese::Candidate> candidates(const ChosenData& data) const;

@@ -224,6 +224,8 @@ struct NonterminalInfo {
   std::size_t variable_type = 0;
   /// What its variables' names begin with.
   std::string_view variable_prefix{};
+  /// Whether its rules are the points of a grid, whose weights are not to be fitted one by one.
+  bool is_grid = false;
 };
 
 /// Every rule and nonterminal of a grammar. Get one as `rule_table<Grammar>`.

@@ -13,6 +13,7 @@
 #include <boost/hana/adapt_struct.hpp>
 #include <boost/hana/for_each.hpp>
 
+#include <mentalese/io/impl/cell_values.hpp>
 #include <mentalese/io/read_trials.hpp>
 #include <mentalese/io/table.hpp>
 #include <mentalese/study/data_set.hpp>
@@ -61,12 +62,17 @@ void read_member(const std::string& column, const std::string& value, Member& me
 /// Reads a table as `io::read_trials` does, with the members of `Input` as its features. Also
 /// throws if a value does not fit its member, or if neither label means yes and `options.positive`
 /// does not say which category a rule describes.
-template <HasColumns Input>
-DataSet<Input> read_trials(const std::filesystem::path& path, io::TrialOptions options = {}) {
+///
+/// An `Answer` other than `bool` is a number, or a `std::string` in lower case. Its options are
+/// `options.categories`, or else all the labels and responses of the table.
+template <HasColumns Input, class Answer = bool>
+DataSet<Input, Answer> read_trials(const std::filesystem::path& path,
+                                   io::TrialOptions options = {}) {
   namespace hana = boost::hana;
   options.features.clear();
   hana::for_each(hana::accessors<Input>(),
                  [&](auto member) { options.features.emplace_back(hana::first(member).c_str()); });
+  if (!std::same_as<Answer, bool> && !options.categories) options.categories.emplace();
   const Experiment table = io::read_trials(path, options);
   if (table.either_category) {
     const auto& labels = table.lists.front().origin->labels;
@@ -74,7 +80,16 @@ DataSet<Input> read_trials(const std::filesystem::path& path, io::TrialOptions o
                 "' means yes; say which category ", "a rule describes, as with {.positive = \"",
                 labels[1], "\"}");
   }
-  DataSet<Input> data{table.lists, describe(table)};
+  DataSet<Input, Answer> data{table.lists, describe(table)};
+  for (const std::string& option : table.lists.front().options) {
+    if (std::same_as<Answer, bool>) {
+      throw Error(path.string(), ": the answers are not just two, so give their type, as in ",
+                  "read_trials<Input, std::string>");
+    }
+    Answer answer{};
+    detail::read_member("response", io::detail::comparable(option), answer);
+    data.options.push_back(std::move(answer));
+  }
   for (AnsweredList& list : data.lists) {
     std::vector<Input> inputs;
     for (const Stimulus& stimulus : list.inputs_as<std::vector<Stimulus>>()) {

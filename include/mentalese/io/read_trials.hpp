@@ -1,6 +1,6 @@
 #pragma once
 
-// Reading any experiment with two categories, as a lab's software exports it.
+// Reading any experiment, as a lab's software exports it.
 
 #include <cstddef>
 #include <filesystem>
@@ -38,11 +38,12 @@ struct TrialOptions {
   /// The headings of the columns that describe a stimulus.
   std::vector<std::string> features{};
   /// The ordered features, each with its values from the least, or with none if they are numbers.
-  /// By default they are those that take three or more values, all of them numbers.
+  /// By default they are those that take three or more values, all of them numbers. One of numbers
+  /// that has over `Feature::most_levels` is continuous.
   std::optional<std::map<std::string, std::vector<std::string>>> ordered{};
   /// Your heading for any of participant, concept, list, block, trial, object, label, response,
-  /// yes, no and total. An empty heading means that there is no such column; with none for the
-  /// trial, each row is a trial, in the order of the file.
+  /// yes, no, total and group. An empty heading means that there is no such column; with none for
+  /// the trial, each row is a trial, in the order of the file.
   std::map<std::string, std::string> columns{};
   /// The label that means yes. By default it is one that says so, if either does.
   std::string positive{};
@@ -58,6 +59,9 @@ struct TrialOptions {
   /// Whether a table that gives no answers is an error.
   bool require_answers = false;
   TrialFormat format{};
+  /// The possible answers, in order. If this is given but empty, they are all the labels and
+  /// responses. By default they are each concept's labels, and two of those are read as no and yes.
+  std::optional<std::vector<std::string>> categories{};
 };
 
 // Reading what people answered on lists that are known already.
@@ -86,7 +90,8 @@ JoinedAnswers read_answers(const std::filesystem::path& path, std::span<Answered
 /// Reads tables that have a row for each answer: participant, concept, trial, the features, label
 /// and response. Rows of one trial that differ in a column `object` are a set. A table may have
 /// counts `yes` and `no` in place of people, or no answers at all. If there are several tables and
-/// they name no participant, each is one person's.
+/// they name no participant, each is one person's. A blank label is a trial without feedback. If
+/// any concept has more than two labels, every list has `options`.
 ///
 /// People who saw a concept's stimuli in the same order share a list. If a concept has several
 /// orders, each is named after its first participant. Lists are sorted by concept and name, with

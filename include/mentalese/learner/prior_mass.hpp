@@ -18,8 +18,8 @@ namespace mentalese {
 using SharedSpace = std::shared_ptr<const CollapsedSpace>;
 
 /// One term for each rule: a parameter with a Gamma(2, 1) prior, named as `describe` prints the
-/// rule. The only rule of a nonterminal has nothing to fit, and gets the constant 1; one that the
-/// table switches off gets 0.
+/// rule. The only rule of a nonterminal has nothing to fit, and gets the constant 1, as do those of
+/// a grid; one that the table switches off gets 0.
 std::vector<Term> rule_parameters(const RuleTable& table);
 
 /// The Dirichlet-multinomial log prior of each of `space.counts`, given a term for each rule's D.
@@ -175,8 +175,10 @@ MENTALESE_INLINE std::vector<Term> rule_parameters(const RuleTable& table) {
         std::count_if(table.rules.begin(), table.rules.end(), [&](const RuleInfo& rule) {
           return rule.nonterminal == table.rules[id].nonterminal && rule.weight > 0;
         });
-    terms.push_back(rivals > 1 && used[id] > 0 ? Term(gamma_parameter(describe(table, id), 2, 1))
-                                               : Term(used[id]));
+    const bool is_grid = table.nonterminals[table.rules[id].nonterminal].is_grid;
+    terms.push_back(rivals > 1 && used[id] > 0 && !is_grid
+                        ? Term(gamma_parameter(describe(table, id), 2, 1))
+                        : Term(used[id]));
   }
   return terms;
 }

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <concepts>
 #include <cstddef>
+#include <optional>
 #include <utility>
 #include <vector>
 
@@ -59,6 +60,20 @@ using is_call_argument = mp::mp_bool<is_call<typename Argument<A>::passed>>;
 // Most random recursive programs run away, and this makes them cheap to reject.
 inline constexpr std::size_t recursive_steps = 10'000;
 
+template <class G>
+inline constexpr bool is_recursive = mp::mp_any_of<all_arguments_t<G>, is_call_argument>::value;
+
+// Empty if the run fails.
+template <class G, class Input>
+std::optional<output_t<G>> output_on(const Expression& expression, const Input& input) {
+  if constexpr (is_recursive<G>) {
+    Execution execution(recursive_steps);
+    return execute_recursive<G>(expression, input, execution);
+  } else {
+    return evaluate<G>(expression, input);
+  }
+}
+
 template <class Input>
 struct NoisyLabels {
   std::vector<Input> inputs;
@@ -92,10 +107,9 @@ struct NoisyOutputs {
 
   template <Grammar G>
   [[nodiscard]] auto bind(const RuleTable& /*table*/) const {
-    if constexpr (mp::mp_any_of<all_arguments_t<G>, is_call_argument>::value) {
+    if constexpr (is_recursive<G>) {
       const auto predict = [](const Expression& expression, const Input& input) {
-        Execution execution(recursive_steps);
-        return execute_recursive<G>(expression, input, execution);
+        return output_on<G>(expression, input);
       };
       return std::pair(OutputLikelihood(predict, examples, noise), NoBehaviour{});
     } else {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 #include <cstddef>
@@ -28,8 +29,17 @@ class Labels {
   /// Labels that are all seen at once, as one set.
   Labels(std::initializer_list<bool> labels) { add_set(labels); }
 
-  /// Adds the labels of the next set.
-  void add_set(const std::vector<bool>& labels) {
+  /// Adds the labels of the next set. Each counts `weights` times, or once if none are given. One
+  /// of weight 0 is never shown, and its value means nothing. Throws unless any weights are as many
+  /// as the labels, finite and at least 0.
+  void add_set(const std::vector<bool>& labels, const std::vector<double>& weights = {}) {
+    if (!weights.empty()) check_same_size("weights", weights.size(), "labels", labels.size());
+    for (const double weight : weights) check_nonnegative("a label's weight", weight);
+    if (std::ranges::count(weights, 1) < std::ssize(weights)) {
+      if (std::ranges::max(weights) == 0) silent_.push_back(sets());
+      weights_.resize(size(), 1);
+      weights_.insert(weights_.end(), weights.begin(), weights.end());
+    }
     labels_.insert(labels_.end(), labels.begin(), labels.end());
     starts_.push_back(labels_.size());
   }
@@ -38,6 +48,13 @@ class Labels {
   [[nodiscard]] std::size_t size() const { return labels_.size(); }
   /// The label of an input, whose index must be below `size()`.
   bool operator[](std::size_t index) const { return labels_[index]; }
+  /// How many times it counts, and whether that is at all.
+  [[nodiscard]] double weight(std::size_t index) const {
+    return index < weights_.size() ? weights_[index] : 1;
+  }
+  [[nodiscard]] bool is_shown(std::size_t index) const { return weight(index) > 0; }
+  /// Whether each is shown, and counts once.
+  [[nodiscard]] bool are_plain() const { return weights_.empty(); }
   /// The extension of a hypothesis that gets every label right.
   [[nodiscard]] Bits bits() const {
     Bits all(size());
@@ -48,10 +65,17 @@ class Labels {
   [[nodiscard]] std::size_t sets() const { return starts_.size() - 1; }
   /// The index of a set's first input; for `sets()`, the number of inputs.
   [[nodiscard]] std::size_t start(std::size_t set) const { return starts_[set]; }
+  /// How many of the first `sets` gave feedback. Memory fades with those alone.
+  [[nodiscard]] std::size_t taught(std::size_t sets) const {
+    return sets -
+           static_cast<std::size_t>(std::ranges::lower_bound(silent_, sets) - silent_.begin());
+  }
 
  private:
   std::vector<bool> labels_;
   std::vector<std::size_t> starts_{0};
+  std::vector<double> weights_;      // up to the last set that has any but 1
+  std::vector<std::size_t> silent_;  // the sets that show no label
 };
 
 /// How labels come about, and how they are forgotten.
@@ -215,11 +239,15 @@ MENTALESE_INLINE LabelScore::LabelScore(const Labels& labels, const LabelNoise& 
                       std::log(noise.probability(label, true))};
   };
   const std::array by_label{logs(false), logs(true)};
+  const std::size_t now = labels.taught(sets_seen);
   for (std::size_t set = 0; set < sets_seen; ++set) {
     for (std::size_t i = labels.start(set); i < labels.start(set + 1); ++i) {
       const std::size_t label = labels[i] ? 1 : 0;
-      const double weight = noise.memory(labels[i], sets_seen - set);
-      const std::array terms{weight * by_label[label][0], weight * by_label[label][1]};
+      std::array<double, 2> terms{};
+      if (labels.is_shown(i)) {
+        const double weight = labels.weight(i) * noise.memory(labels[i], now - labels.taught(set));
+        terms = {weight * by_label[label][0], weight * by_label[label][1]};
+      }
       perfect_[label] += terms[label];
       // Each input doubles the part of the table that is filled.
       std::array<double, 256>& table = bytes_[i / 8];

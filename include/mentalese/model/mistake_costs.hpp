@@ -34,8 +34,11 @@ struct ByLabel {
 
 class MistakeCosts {
  public:
-  MistakeCosts(const LabelNoise& noise, std::size_t sets) : noise_(noise) {
+  MistakeCosts(const LabelNoise& noise, const Labels& labels) : noise_(noise) {
     noise.check();
+    const std::size_t sets = labels.taught(labels.sets());
+    for (std::size_t seen = 0; sets < labels.sets() && seen <= labels.sets(); ++seen)
+      clock_.push_back(labels.taught(seen));
     for (const bool label : {false, true}) {
       const double wrong = noise.probability(label, !label);
       costs_[label] = wrong > 0 ? std::log(wrong / noise.probability(label, label)) : impossible;
@@ -56,14 +59,25 @@ class MistakeCosts {
 
   // What a series of counts of mistakes on one label adds to the log-likelihood.
   void score(bool label, std::span<const double> mistakes, std::span<double> out) const {
-    memory_[label](mistakes, out);
+    fade(memory_[label], mistakes, out);
     for (double& sum : out) sum = sum > 0 ? sum * costs_[label] : 0;
   }
 
  private:
   friend class NoiseGradient;
 
+  void fade(const PowerLawSum& memory, std::span<const double> series,
+            std::span<double> out) const {
+    if (clock_.empty()) return memory(series, out);
+    std::vector<double> by_tick(clock_[series.size() - 1] + 1);
+    for (std::size_t seen = 0; seen < series.size(); ++seen) by_tick[clock_[seen]] += series[seen];
+    std::vector<double> sums(by_tick.size());
+    memory(by_tick, sums);
+    for (std::size_t seen = 0; seen < series.size(); ++seen) out[seen] = sums[clock_[seen]];
+  }
+
   LabelNoise noise_;
+  std::vector<std::size_t> clock_;  // by sets seen: those that gave feedback, unless all did
   ByLabel<double> costs_;
   ByLabel<PowerLawSum> memory_;
 };
@@ -82,9 +96,9 @@ class NoiseGradient {
     const auto pull = [&](std::span<const double> values) { return dot(slopes, values); };
     sums_.resize(mistakes.size());
     // Scores are sums times the cost, unless that is 0.
-    if (cost == 0) costs_->memory_[label](mistakes, sums_);
+    if (cost == 0) costs_->fade(costs_->memory_[label], mistakes, sums_);
     by_cost_[label] += cost == 0 ? pull(sums_) : pull(scores) / cost;
-    memory_slopes_[label](mistakes, sums_);
+    costs_->fade(memory_slopes_[label], mistakes, sums_);
     by_beta_[label] += pull(sums_) * cost;
   }
 

@@ -50,6 +50,23 @@ struct Lesson {
 
 namespace detail {
 
+// Labels in the same sets, with the label and weight `make(i)` for every `stride`th input.
+template <class Make>
+Labels relabelled(const Labels& given, std::size_t stride, const Make& make) {
+  Labels made;
+  for (std::size_t set = 0; set < given.sets(); ++set) {
+    std::vector<bool> labels;
+    std::vector<double> weights;
+    for (std::size_t i = given.start(set); i < given.start(set + 1); i += stride) {
+      const auto [label, weight] = make(i);
+      labels.push_back(label);
+      weights.push_back(weight);
+    }
+    made.add_set(labels, weights);
+  }
+  return made;
+}
+
 inline void check_arrivals(const Lesson& lesson, std::size_t behaviours) {
   const std::vector<Arrival>& all = lesson.arrivals;
   if (all.empty()) return;

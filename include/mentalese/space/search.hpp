@@ -53,21 +53,19 @@ template <class Search>
 Discoveries search_evenly(const RuleTable& table, Lesson lesson, SearchSettings settings,
                           const Search& search) {
   if (!has_opposites(table, lesson.classifier)) return first_kept(lesson, search(lesson, settings));
-  const bool is_mirrored = lesson.labels.size() > 0 && !lesson.labels[0];
+  std::size_t first = 0;
+  while (first < lesson.labels.size() && !lesson.labels.is_shown(first)) ++first;
+  const bool is_mirrored = first < lesson.labels.size() && !lesson.labels[first];
   if (is_mirrored) {
-    const Labels given = std::exchange(lesson.labels, {});
-    for (std::size_t set = 0; set < given.sets(); ++set) {
-      std::vector<bool> labels;
-      for (std::size_t i = given.start(set); i < given.start(set + 1); ++i)
-        labels.push_back(!given[i]);
-      lesson.labels.add_set(labels);
-    }
+    lesson.labels = relabelled(lesson.labels, 1, [&](std::size_t i) {
+      return std::pair(!lesson.labels[i], lesson.labels.weight(i));
+    });
     LabelNoise& noise = settings.learner.noise;
     noise = {noise.alpha, 1 - noise.gamma, noise.beta_neg, noise.beta_pos};
   }
   auto best_after = search(lesson, settings);
   return first_kept(lesson, [&](std::size_t seen) {
-    const bool knows_a_label = lesson.labels.start(seen) > 0;
+    const bool knows_a_label = lesson.labels.start(seen) > first;
     std::vector<Expression> best;
     for (const Expression& found : best_after(seen)) {
       if (!knows_a_label || !is_mirrored) best.push_back(found);

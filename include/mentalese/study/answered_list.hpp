@@ -1,7 +1,9 @@
 #pragma once
 
-// An experiment on concept learning, for any kind of stimulus.
+// An experiment, for any kinds of stimulus and answer. A choice among options is laid out as a
+// yes-or-no trial for each option, so that one learner and one score serve both.
 
+#include <algorithm>
 #include <any>
 #include <array>
 #include <cstddef>
@@ -31,11 +33,24 @@ struct AnsweredTrial {
   friend bool operator==(const AnsweredTrial&, const AnsweredTrial&) = default;
 };
 
+/// One stimulus that people are asked about.
+template <class Input>
+struct Question {
+  Input input;
+  /// The right answer, as a position among the list's options, or as 0 for no and 1 for yes. It is
+  /// empty if no feedback is given.
+  std::optional<std::size_t> label{};
+};
+
+/// The most options that a question may have.
+inline constexpr std::size_t max_options = 500;
+
 /// One person's run through one list.
 struct PersonAnswers {
   /// The same name on another list is the same person.
   std::string participant;
-  /// One for each trial of the list: yes, no, or none if it was left blank or never reached.
+  /// One for each trial of the list: yes, no, or none if it was left blank or never reached. Of a
+  /// question's options, the one that was chosen has yes and the others have none.
   std::vector<std::optional<bool>> answers{};
 
   friend bool operator==(const PersonAnswers&, const PersonAnswers&) = default;
@@ -54,6 +69,10 @@ struct ListOrigin {
   std::vector<std::string> objects{};
   /// How many of its sets each participant saw.
   std::map<std::string, std::size_t> sets_seen{};
+  /// The group of each participant, if a column gives it.
+  std::map<std::string, std::string> groups{};
+  /// The two `labels` as the table spells them.
+  std::array<std::string, 2> spellings{};
 };
 
 /// The trials that one group of learners went through for one concept, in order.
@@ -65,7 +84,8 @@ struct AnsweredList {
   Labels labels{};
   /// One for each label.
   std::vector<Responses> responses{};
-  /// The stimuli, as a `std::vector<Input>` of a type that only the candidates know.
+  /// The stimulus of each question, as a `std::vector<Input>` of a type that only the candidates
+  /// know.
   std::any inputs{};
   /// For the report: the concept in words, and whether an input's own features decide its label.
   std::string meaning{};
@@ -74,38 +94,111 @@ struct AnsweredList {
   std::vector<PersonAnswers> people{};
   /// Null unless it was read from a table.
   std::shared_ptr<const ListOrigin> origin{};
+  /// The names of the possible answers, or none if those are yes and no. Each question then takes a
+  /// trial for each option, whose label says whether that one is right. Set them before any
+  /// question.
+  std::vector<std::string> options{};
 
-  /// Adds trials that people answered together, before they saw any of their labels. Throws if the
-  /// earlier sets had another type of input.
+  /// The number of trials that a question takes, and of its possible answers.
+  [[nodiscard]] std::size_t width() const { return std::max<std::size_t>(options.size(), 1); }
+  [[nodiscard]] std::size_t choices() const { return options.empty() ? 2 : options.size(); }
+  /// The number of questions.
+  [[nodiscard]] std::size_t questions() const { return labels.size() / width(); }
+
+  /// Adds questions that people answered together, before they saw any of their labels. Throws if
+  /// the earlier sets had another type of input, if a label is no possible answer, or unless any
+  /// options are from 2 to `max_options`.
   template <class Input>
-  void add_set(const std::vector<AnsweredTrial<Input>>& trials) {
+  void add_questions(const std::vector<Question<Input>>& set) {
+    check_between("the number of options", static_cast<double>(choices()), 2, max_options);
+    std::vector<bool> right;
+    std::vector<double> weights;
+    for (const auto& [input, label] : set) {
+      if (label) check_choice(*label);
+      for (std::size_t i = 0; i < width(); ++i) right.push_back(label == (options.empty() ? 1 : i));
+      weights.resize(right.size(), label ? 1 : 0);
+    }
     if (!inputs.has_value()) inputs = std::vector<Input>();
     std::vector<Input>& stimuli = *of_type(std::any_cast<std::vector<Input>>(&inputs));
-    std::vector<bool> set;
-    for (const AnsweredTrial<Input>& trial : trials) {
-      stimuli.push_back(trial.input);
-      set.push_back(trial.label);
-      responses.push_back(trial.responses);
-    }
-    labels.add_set(set);
+    for (const Question<Input>& question : set) stimuli.push_back(question.input);
+    labels.add_set(right, weights);
+    responses.resize(labels.size());
+  }
+
+  /// The same for yes-or-no trials with feedback, and their counts. Throws if there are options.
+  template <class Input>
+  void add_set(const std::vector<AnsweredTrial<Input>>& trials) {
+    if (!options.empty()) refuse("' has options, so add its trials with add_questions");
+    std::vector<Question<Input>> set;
+    set.reserve(trials.size());
+    for (const auto& trial : trials) set.push_back({trial.input, trial.label ? 1U : 0U});
+    add_questions(set);
+    std::ranges::transform(trials, responses.end() - std::ssize(trials),
+                           &AnsweredTrial<Input>::responses);
+  }
+
+  /// A question's right answer, as in `Question`.
+  [[nodiscard]] std::optional<std::size_t> label_of(std::size_t question) const {
+    if (!labels.is_shown(question * width())) return std::nullopt;
+    return first_where(question, [&](std::size_t i) { return labels[i]; }).value_or(0);
+  }
+
+  /// What a person answered to it, in the same terms.
+  [[nodiscard]] std::optional<std::size_t> choice_of(const PersonAnswers& person,
+                                                     std::size_t question) const {
+    if (options.empty() && person.answers[question] == false) return 0;
+    return first_where(question, [&](std::size_t i) { return person.answers[i] == true; });
+  }
+
+  /// Makes that a person's answer to it. Call it after the last question has been added, and
+  /// before `set_people`. Throws if it is no possible answer.
+  void record(PersonAnswers& person, std::size_t question,
+              std::optional<std::size_t> choice) const {
+    if (choice) check_choice(*choice);
+    person.answers.resize(labels.size());
+    for (std::size_t i = 0; i < width(); ++i) person.answers.at(question * width() + i).reset();
+    if (choice && options.empty()) person.answers[question] = choice == 1U;
+    if (choice && !options.empty()) person.answers[question * width() + *choice] = true;
+  }
+
+  /// How many people gave one answer to a question.
+  [[nodiscard]] int count(std::size_t question, std::size_t choice) const {
+    if (options.empty()) return choice == 1 ? responses[question].yes : responses[question].no;
+    return responses[question * width() + choice].yes;
+  }
+
+  /// A trial's `responses`, with those who chose another option counted as saying no.
+  [[nodiscard]] Responses tally(std::size_t trial) const {
+    Responses all = responses[trial];
+    for (std::size_t i = trial - trial % width(), left = width(); left-- > 0; ++i)
+      all.no += i == trial ? 0 : responses[i].yes;
+    return all;
+  }
+
+  /// An answer as the experiment calls it.
+  [[nodiscard]] std::string name_of(std::size_t choice) const {
+    if (!options.empty()) return options.at(choice);
+    if (origin && !origin->spellings[0].empty()) return origin->spellings.at(choice);
+    return choice == 1 ? "yes" : "no";
   }
 
   /// Makes these the list's `people`, and their counts its `responses`. Call it after the last
-  /// `add_set`. Throws, and changes nothing, if a name is repeated, or if someone does not have one
-  /// entry for each trial.
+  /// set is added. Throws, and changes nothing, if a name is repeated, or if someone's answers are
+  /// not as `PersonAnswers` says.
   void set_people(std::vector<PersonAnswers> all) {
     std::vector<Responses> counts(labels.size());
     std::set<std::string_view> names;
     for (const auto& [participant, answers] : all) {
-      const auto refuse = [&, who = participant](const auto&... cause) {
-        throw Error("concept '", concept_name, "', list '", name, "': participant '", who,
-                    cause...);
-      };
-      if (!names.insert(participant).second) refuse("' is given twice");
+      const std::string who = "': participant '" + participant;
+      if (!names.insert(participant).second) refuse(who, "' is given twice");
       if (answers.size() != counts.size())
-        refuse("' has ", answers.size(), " answers for ", counts.size(), " trials");
-      for (std::size_t i = 0; i < counts.size(); ++i) {
-        if (answers[i]) ++(*answers[i] ? counts[i].yes : counts[i].no);
+        refuse(who, "' has ", answers.size(), " answers for ", counts.size(), " trials");
+      for (std::size_t i = 0, next = 0; i < counts.size(); ++i) {
+        if (!answers[i]) continue;
+        if (!options.empty() && (i < next || !*answers[i]))
+          refuse(who, "' must have one yes among a question's options, and nothing else");
+        next = (i / width() + 1) * width();
+        ++(*answers[i] ? counts[i].yes : counts[i].no);
       }
     }
     responses = std::move(counts);
@@ -119,10 +212,27 @@ struct AnsweredList {
   }
 
  private:
+  [[noreturn]] void refuse(const auto&... cause) const {
+    throw Error("concept '", concept_name, "', list '", name, cause...);
+  }
+
+  void check_choice(std::size_t choice) const {
+    if (choice >= choices()) refuse("' has ", choices(), " possible answers, and none at ", choice);
+  }
+
+  template <class Test>
+  [[nodiscard]] std::optional<std::size_t> first_where(std::size_t question,
+                                                       const Test& test) const {
+    for (std::size_t i = 0; i < width(); ++i) {
+      if (test(question * width() + i)) return options.empty() ? 1 : i;
+    }
+    return std::nullopt;
+  }
+
   template <class Held>
   Held* of_type(Held* held) const {
-    if (held != nullptr) return held;
-    throw Error("concept '", concept_name, "', list '", name, "' has inputs of another type");
+    if (held == nullptr) refuse("' has inputs of another type");
+    return held;
   }
 };
 
@@ -135,18 +245,27 @@ struct TrialPlace {
   std::size_t set;
   std::size_t trial;
 
-  /// Its position in its set, and the size of that set.
-  [[nodiscard]] std::size_t object() const { return trial - list.labels.start(set); }
-  [[nodiscard]] std::size_t set_size() const {
-    return list.labels.start(set + 1) - list.labels.start(set);
+  /// The position of its question in the list, and the answer whose probability a model gives here.
+  [[nodiscard]] std::size_t question() const { return trial / list.width(); }
+  [[nodiscard]] std::size_t choice() const {
+    return list.options.empty() ? 1 : trial % list.width();
   }
+  /// The position of its question in its set, and the number of questions in that set.
+  [[nodiscard]] std::size_t object() const {
+    return (trial - list.labels.start(set)) / list.width();
+  }
+  [[nodiscard]] std::size_t set_size() const {
+    return (list.labels.start(set + 1) - list.labels.start(set)) / list.width();
+  }
+  /// Whether its label is shown. If not, the label means nothing.
+  [[nodiscard]] bool has_feedback() const { return list.labels.is_shown(trial); }
   /// Its true label, and what people said.
   [[nodiscard]] bool label() const { return list.labels[trial]; }
   [[nodiscard]] Responses responses() const { return list.responses[trial]; }
   /// Its input. Throws unless that is an `Input`.
   template <class Input>
   [[nodiscard]] const Input& input() const {
-    return list.inputs_as<std::vector<Input>>()[trial];
+    return list.inputs_as<std::vector<Input>>()[question()];
   }
 };
 
@@ -165,6 +284,36 @@ inline std::vector<TrialPlace> places_in(std::span<const AnsweredList> lists) {
   }
   return places;
 }
+
+/// The first trial of each question of some lists. With no options, that is every trial.
+inline std::vector<TrialPlace> questions_in(std::span<const AnsweredList> lists) {
+  std::vector<TrialPlace> firsts;
+  for (const TrialPlace& place : places_in(lists)) {
+    if (place.trial % place.list.width() == 0) firsts.push_back(place);
+  }
+  return firsts;
+}
+
+namespace detail {
+
+inline bool has_options(std::span<const AnsweredList> lists) {
+  return !lists.empty() && !lists.front().options.empty();
+}
+
+// Whether it tells if a question was answered rightly.
+inline bool is_judged(const TrialPlace& place) {
+  return place.has_feedback() && (place.list.options.empty() || place.label());
+}
+
+inline bool has_answers(const PersonAnswers& person) {
+  return std::ranges::any_of(person.answers, [](auto answer) { return answer.has_value(); });
+}
+
+inline void check_two_answers(std::span<const AnsweredList> lists, const char* model) {
+  if (has_options(lists)) throw Error(model, " takes only experiments with two possible answers");
+}
+
+}  // namespace detail
 
 /// The number of each list's concept, in order of first appearance.
 inline std::vector<std::size_t> concept_numbers(std::span<const AnsweredList> lists) {

@@ -69,6 +69,10 @@ struct Observation {
   std::size_t group = 0;
   /// The right answer, by which accuracy is judged.
   bool label = true;
+  /// Whether it counts toward accuracy: not without feedback, nor for an option that is wrong.
+  bool is_judged = true;
+  /// How many chose another option. They count in correlations, as saying no.
+  int elsewhere = 0;
 };
 
 /// The responses alone, for `fit`.
@@ -105,8 +109,11 @@ Assessment assess(std::span<const double> p_yes, std::span<const Observation> ob
 inline Assessment assess(std::span<const double> p_yes, std::span<const AnsweredList> lists) {
   const std::vector<std::size_t> groups = concept_numbers(lists);
   std::vector<Observation> observations;
-  for (const TrialPlace& place : places_in(lists))
-    observations.push_back({place.responses(), groups[place.list_number], place.label()});
+  for (const TrialPlace& place : places_in(lists)) {
+    observations.push_back({place.responses(), groups[place.list_number], place.label(),
+                            detail::is_judged(place),
+                            place.list.tally(place.trial).no - place.responses().no});
+  }
   return assess(p_yes, observations);
 }
 
@@ -138,6 +145,7 @@ std::vector<Standing> standings(std::span<const Assessment> models);
 #if MENTALESE_DEFINES(study)
 
 #include <algorithm>
+#include <array>
 
 #include <mentalese/support/series.hpp>
 
@@ -157,6 +165,31 @@ struct Scatter {
   }
 };
 
+// As `noise_ceiling`, with half a nat for each share that is fitted.
+class Ceiling {
+ public:
+  // How many gave each answer to one question.
+  void add(std::span<const int> counts) {
+    double answers = 0;
+    double given = 0;
+    for (const int count : counts) {
+      if (count < 0) throw Error("a count of responses is negative");
+      answers += count;
+      given += count > 0 ? 1 : 0;
+    }
+    if (answers == 0) return;
+    for (const int count : counts) sum_ += count > 0 ? count * std::log(count / answers) : 0;
+    sum_ -= std::max(given - 1, 1.0) / 2;
+    spare_answers_ += answers - 5 * static_cast<double>(counts.size() - 1);
+  }
+
+  [[nodiscard]] double value() const { return spare_answers_ < 0 ? not_a_number : sum_; }
+
+ private:
+  double sum_ = 0;
+  double spare_answers_ = 0;
+};
+
 }  // namespace detail
 
 MENTALESE_INLINE Assessment assess(std::span<const double> p_yes,
@@ -169,16 +202,17 @@ MENTALESE_INLINE Assessment assess(std::span<const double> p_yes,
   detail::Scatter trials;
   std::vector<detail::Scatter> accuracies;  // of each group's trials
   for (std::size_t i = 0; i < p_yes.size(); ++i) {
-    const auto& [responses, group, label] = observations[i];
+    const auto& [responses, group, label, is_judged, elsewhere] = observations[i];
     check_between("a group's number", static_cast<double>(group), 0, 1e7);
     accuracies.resize(std::max(accuracies.size(), group + 1));
     result.by_group.resize(accuracies.size());
-    if (responses == Responses{}) continue;
+    if (responses == Responses{} && elsewhere == 0) continue;
     const double p = p_yes[i];
     result.by_group[group] += std::isnan(p) ? p : response_log_likelihood(p, responses).value;
-    const double share = responses.yes / (static_cast<double>(responses.yes) + responses.no);
+    const double share =
+        responses.yes / (static_cast<double>(responses.yes) + responses.no + elsewhere);
     trials.add(p, share);
-    accuracies[group].add(label ? p : 1 - p, label ? share : 1 - share);
+    if (is_judged) accuracies[group].add(label ? p : 1 - p, label ? share : 1 - share);
   }
   detail::Scatter means;
   for (auto& [model, people] : accuracies) {
@@ -191,15 +225,9 @@ MENTALESE_INLINE Assessment assess(std::span<const double> p_yes,
 }
 
 MENTALESE_INLINE double noise_ceiling(std::span<const Responses> responses) {
-  double ceiling = 0;
-  double spare_answers = 0;
-  for (const Responses& trial : responses) {
-    if (trial == Responses{}) continue;
-    const double answers = static_cast<double>(trial.yes) + trial.no;
-    ceiling += response_log_likelihood(trial.yes / answers, trial).value - 0.5;
-    spare_answers += answers - 5;
-  }
-  return spare_answers < 0 ? detail::not_a_number : ceiling;
+  detail::Ceiling ceiling;
+  for (const auto [yes, no] : responses) ceiling.add(std::array{yes, no});
+  return ceiling.value();
 }
 
 MENTALESE_INLINE std::vector<Standing> standings(std::span<const Assessment> models) {

@@ -73,15 +73,23 @@ class Embedding {
 
 // Inputs are compared by `==`, or else by their `MENTALESE_COLUMNS`, or else not at all.
 template <class Input>
-bool has_its_like(const std::vector<Input>& kinds, const Input& input) {
+bool are_alike(const Input& a, const Input& b) {
   if constexpr (std::equality_comparable<Input>) {
-    return std::find(kinds.begin(), kinds.end(), input) != kinds.end();
+    return a == b;
   } else if constexpr (boost::hana::Struct<Input>::value) {
-    return std::ranges::any_of(
-        kinds, [&](const Input& kind) -> bool { return boost::hana::equal(kind, input); });
+    return boost::hana::equal(a, b);
   } else {
     return false;
   }
+}
+
+// The position of an input among `kinds`, which it joins if it is new.
+template <class Input>
+std::size_t kind_of(const Input& input, std::vector<Input>& kinds) {
+  std::size_t kind = 0;
+  while (kind < kinds.size() && !are_alike<Input>(kinds[kind], input)) ++kind;
+  if (kind == kinds.size()) kinds.push_back(input);
+  return kind;
 }
 
 }  // namespace detail
@@ -148,6 +156,7 @@ struct ModelContext {
   /// The lists to predict. A fair model reads no responses, and only the labels of earlier sets.
   std::span<const AnsweredList> lists;
   /// The same lists behind the grammar's evaluator, and its hypotheses: none without a grammar.
+  /// Where a grammar of yes or no meets a list with options, each option in turn has a lesson.
   /// A fair model also keeps to the lessons' `arrivals`, as `IdealLearner` does.
   std::span<const Lesson> lessons;
   SharedSpace space;
@@ -169,8 +178,9 @@ struct Candidate {
   /// Makes its evaluator for every kind of input in some lists. Only enumeration needs this.
   std::function<AnyClassifier(std::span<const AnsweredList>)> truth_table{};
   PriorOptions prior{};
-  /// Gives P(yes) for every trial of the context's lists in turn; by default, `ideal_answers`.
-  /// Refreshing and the top hypotheses use those of its parameters that are named as there.
+  /// Gives P(yes) for every trial of the context's lists in turn; by default `ideal_answers`, or
+  /// `choice_answers` if they have options. Refreshing and the top hypotheses use those of its
+  /// parameters that are named as there.
   std::function<Term(const ModelContext&)> model{};
   /// Candidates of one grammar that give the same name here share one search. Empty means `name`.
   std::string space_name{};
@@ -187,6 +197,9 @@ struct Candidate {
   /// the space is pooled, it gets what searches find for them, and for their own `simpler` ones.
   /// Without that, its further rules crowd out hypotheses that no fit can bring back.
   std::vector<Candidate> simpler{};
+  /// For a grammar whose outputs are options: the labels that its learner weighs on a list. Its
+  /// `classifier` then has a bit for each trial, which says whether that option is the output.
+  std::function<Labels(const AnsweredList&)> lesson_labels{};
 };
 
 /// Whether `outer` has every rule of `inner`, and the same start. A grammar with constants is in no
@@ -207,9 +220,7 @@ Candidate grammar_candidate(std::string name = detail::grammar_name<G>(),
   const auto truth_table = [](std::span<const AnsweredList> lists) -> AnyClassifier {
     std::vector<Input> kinds;
     for (const AnsweredList& list : lists) {
-      for (const Input& input : list.inputs_as<std::vector<Input>>()) {
-        if (!detail::has_its_like(kinds, input)) kinds.push_back(input);
-      }
+      for (const Input& input : list.inputs_as<std::vector<Input>>()) detail::kind_of(input, kinds);
     }
     return bit_sliced<G>(std::move(kinds));
   };

@@ -1,8 +1,11 @@
 #pragma once
 
+#include <algorithm>
+#include <concepts>
 #include <cstddef>
 #include <optional>
 #include <ostream>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -18,9 +21,24 @@ struct ParameterEstimate {
   double map = 0;
   /// Only if the posterior was sampled.
   std::optional<PosteriorSummary> posterior{};
+  /// The 95% interval of a normal approximation to the posterior. It is given under folds, and for
+  /// each person, if the fit reached a peak.
+  std::optional<Interval> interval{};
+};
+
+/// One person's own parameters, under the prior that all share.
+struct PersonFit {
+  std::string participant{};
+  /// Of their answers, at those parameters.
+  double log_likelihood = 0;
+  /// The same with the parameters integrated out, by Laplace's approximation.
+  double log_evidence = 0;
+  bool converged = false;
+  std::vector<ParameterEstimate> parameters{};
 };
 
 /// A hypothesis that is probable at some point of a list. It stands for all that behave like it.
+/// Where each option has a rule of its own, the expression follows the option's name and a colon.
 struct HypothesisCurve {
   std::string expression;
   /// Its posterior after each number of sets, from 0.
@@ -39,13 +57,13 @@ struct PersonPredictions {
   std::vector<double> held_out{};
   /// For each of their sets, if the candidate can say.
   std::vector<HeldRule> rules{};
-  /// Of the answers that were fitted; under folds, in the first.
+  /// Of the answers that were fitted.
   double train_log_likelihood = 0;
 };
 
 /// One candidate, fitted with one seed.
 struct CandidateFit {
-  /// Under folds, those of the first.
+  /// Under folds, those of a further fit to all the answers.
   std::vector<ParameterEstimate> parameters{};
   /// Under folds, whether every fit did.
   bool converged = false;
@@ -69,6 +87,8 @@ struct CandidateFit {
   PersonPredictions people{};
   /// The concepts for which one of the `top_hypotheses` has over two thirds of `max_size` nodes.
   std::vector<std::string> near_the_cap{};
+  /// In order of name, if the settings ask for `each_person`.
+  std::vector<PersonFit> each_person{};
 
   /// The most probable value of each parameter, at which to evaluate the model.
   [[nodiscard]] Values values() const {
@@ -104,6 +124,14 @@ struct RankedCandidate {
   std::vector<ConceptScore> by_concept{};
   /// Whether labels that it is scored on predicting helped to choose its hypotheses.
   bool looks_ahead = false;
+  /// The held-out log-likelihood over the number of answers.
+  double answer_log_likelihood = 0;
+  /// That of just the answers to trials without feedback, if there are any.
+  std::optional<double> transfer_log_likelihood{};
+  /// The held-out log-likelihood of each of the `people` of the results.
+  std::vector<double> by_person{};
+  /// How many of them have it as their `best`, if there are any.
+  std::optional<std::size_t> best_for{};
 };
 
 /// Calls `visit(heading, value)` for each column of a row of `comparison.csv`, in order. A value is
@@ -129,6 +157,9 @@ void for_each_ranking_column(const RankedCandidate& row, bool simulated, Visit&&
   visit("simulated", simulated);
   visit("looks_ahead", row.looks_ahead);
   visit("near_the_cap", !row.fit.near_the_cap.empty());
+  visit("answer_ll", row.answer_log_likelihood);
+  visit("transfer_ll", row.transfer_log_likelihood);
+  visit("best_for", row.best_for);
 }
 
 /// One concept that was scored.
@@ -145,6 +176,19 @@ struct ScoredConcept {
   double early_errors = 0;
 };
 
+/// One person whose answers were scored.
+struct ScoredPerson {
+  std::string name;
+  /// Empty unless their table has a column of groups.
+  std::string group{};
+  /// The fold that held them out, from 0, if the folds are of people.
+  std::optional<std::size_t> fold{};
+  std::size_t answers = 0;
+  /// The position in the ranking of the candidate that fits them best: by its `log_evidence` if
+  /// each person was fitted, and otherwise by its held-out score.
+  std::size_t best = 0;
+};
+
 /// What a comparison found.
 struct ComparisonResults {
   /// Best first, by held-out log-likelihood.
@@ -156,7 +200,42 @@ struct ComparisonResults {
   /// The number of trials that three quarters of the people reached, on every concept. People may
   /// stop once they have learned, so over whole runs even a coin errs more on the hard concepts.
   std::size_t difficulty_trials = 0;
+  /// In order of name. There are none if the lists have only counts.
+  std::vector<ScoredPerson> people{};
+  /// The answers that were scored. Under folds, a list comes once for each fold that has a part of
+  /// it.
+  std::vector<AnsweredList> scored{};
 };
+
+/// One answer that was scored.
+struct ScoredAnswer {
+  const PersonAnswers& person;
+  /// Its trial, whose `choice` it is unless it is no.
+  TrialPlace place;
+  /// As `AnsweredList::choice_of` gives it.
+  std::size_t choice;
+  /// What a model gave it.
+  double probability;
+};
+
+/// Calls `visit` with each answer of each person of the `scored` lists, as `fit` predicted it.
+template <std::invocable<const ScoredAnswer&> Visit>
+void for_each_answer(std::span<const AnsweredList> scored, const CandidateFit& fit, Visit visit) {
+  std::span<const double> shared = fit.held_out;
+  std::span<const double> own = fit.people.held_out;
+  for (const AnsweredList& list : scored) {
+    const std::vector<TrialPlace> places = places_in({&list, 1});
+    for (const PersonAnswers& person : list.people) {
+      for (const TrialPlace& place : places) {
+        const double p = (own.empty() ? shared : own)[place.trial];
+        if (const auto yes = person.answers[place.trial])
+          visit({person, place, *yes ? place.choice() : 0, *yes ? p : 1 - p});
+      }
+      own = own.subspan(std::min(own.size(), places.size()));
+    }
+    shared = shared.subspan(places.size());
+  }
+}
 
 /// Writes the ranking as a table, and then the warnings.
 inline std::ostream& operator<<(std::ostream& out, const ComparisonResults& results) {

@@ -59,7 +59,9 @@ constexpr auto choice_names(SpaceMethod /*any*/) {
 constexpr auto choice_names(SearchMethod /*any*/) { return std::array{"search", "chain"}; }
 constexpr auto choice_names(SpaceFrom /*any*/) { return std::array{"pooled", "list", "past"}; }
 constexpr auto choice_names(SearchOn /*any*/) { return std::array{"all", "train"}; }
-constexpr auto choice_names(HoldOut /*any*/) { return std::array{"concepts", "participants"}; }
+constexpr auto choice_names(HoldOut /*any*/) {
+  return std::array{"concepts", "participants", "transfer"};
+}
 constexpr auto choice_names(ParameterPriors /*any*/) { return std::array{"weak", "flat"}; }
 ///@}
 
@@ -90,8 +92,8 @@ struct ComparisonSettings {
   /// The space holds every expression within this `PriorBound`, from 0 to 30 nats. By default it is
   /// 25 to enumerate, and 0 to search.
   std::optional<double> bound{};
-  /// Search steps for each list and each number of sets seen: from 1 to 10^10. By default 10,000,
-  /// or 100,000 for a chain.
+  /// Search steps for each list and each number of sets seen: from 1 to 10^10. By default 100,000
+  /// for a chain, and otherwise 10,000; or for long lists, 250,000 in all and at least 250 a set.
   std::optional<std::size_t> steps{};
   /// Hypotheses kept from each of those runs: from 1 to 10^8. By default 25, or 100 for a chain.
   /// Beside `labellings`, it can only widen the search.
@@ -109,12 +111,13 @@ struct ComparisonSettings {
   /// Posterior draws of the parameters, in each of four chains: 0, or from 4 to 10^6.
   std::size_t samples = 0;
   /// 0 scores the test lists. From 2 to the number of things that `hold_out` names, it
-  /// cross-validates on the training lists instead, which rules out `refresh` and `samples`.
+  /// cross-validates on the training lists instead, which rules out `refresh`.
   std::size_t folds = 0;
   /// How many seeds to run each candidate with, counting up from `seed`: from 1 to 1,000.
   std::size_t repeats = 1;
   std::uint64_t seed = 1;
   /// What `folds` hold out, and intervals are then over. Participants need lists with `people`.
+  /// Transfer takes no `folds`.
   HoldOut hold_out = HoldOut::concepts;
   /// By default `weak`.
   std::optional<ParameterPriors> parameter_priors{};
@@ -123,6 +126,8 @@ struct ComparisonSettings {
   /// for a chain, the learner has the whole language, for which the `top` under the paper's prior
   /// stand.
   std::optional<std::size_t> labellings{};
+  /// Whether to fit each person too, under a prior that they share. It needs lists with `people`.
+  bool each_person = false;
 };
 
 /// How far a comparison has come.

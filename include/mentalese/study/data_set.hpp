@@ -2,9 +2,14 @@
 
 // The short way from people's answers to a fitted model, and to a ranking of models.
 
+#include <algorithm>
+#include <concepts>
 #include <cstddef>
+#include <map>
 #include <memory>
+#include <optional>
 #include <ostream>
+#include <sstream>
 #include <string>
 #include <utility>
 #include <vector>
@@ -12,21 +17,25 @@
 #include <range/v3/view/transform.hpp>
 
 #include <mentalese/model/output_likelihood.hpp>
+#include <mentalese/study/choices.hpp>
 #include <mentalese/study/comparison.hpp>
 #include <mentalese/study/fit.hpp>
 
 namespace mentalese {
 
-/// People's answers to trials whose stimuli are `Input`s. `read_trials` makes one from a table.
-template <std::copy_constructible Input>
+/// People's answers to trials whose stimuli are `Input`s. `read_trials` makes one from a table, and
+/// `data_set` from records.
+template <std::copy_constructible Input, std::equality_comparable Answer = bool>
 struct DataSet {
   /// Each order in which people saw a concept's stimuli. `AnsweredList::add_set` fills one by hand.
   std::vector<AnsweredList> lists{};
   /// How its table was understood, as `describe` gives it.
   std::string design{};
+  /// The possible answers, in the order of each list's `options`. There are none for `bool`.
+  std::vector<Answer> options{};
 
   /// Every trial in turn, as a range-v3 view of `AnsweredTrial`s. It must not outlive the data.
-  [[nodiscard]] auto trials() const& {
+  [[nodiscard]] auto trials() const& requires std::same_as<Answer, bool> {
     const auto places = std::make_shared<const std::vector<TrialPlace>>(places_in(lists));
     return *places | ranges::views::transform([places](const TrialPlace& place) {
       return AnsweredTrial<Input>{place.input<Input>(), place.label(), place.responses()};
@@ -34,10 +43,10 @@ struct DataSet {
   }
 
   /// The data to fit, and then the data to score, which have about `share` of the participants or
-  /// of the concepts. Throws as `Folds::of_share` does.
-  [[nodiscard]] std::pair<DataSet, DataSet> hold_out(HoldOut unit, double share) const {
+  /// of the concepts, or all of transfer. Throws as `Folds::of_share` does.
+  [[nodiscard]] std::pair<DataSet, DataSet> hold_out(HoldOut unit, double share = 0.2) const {
     const Folds folds = Folds::of_share(lists, unit, share);
-    std::pair<DataSet, DataSet> parts;
+    std::pair parts(DataSet{.options = options}, DataSet{.options = options});
     for (ListPart& part : folds.fitted(lists, 0)) parts.first.lists.push_back(std::move(part.list));
     for (ListPart& part : folds.held_out(lists, 0))
       parts.second.lists.push_back(std::move(part.list));
@@ -45,7 +54,57 @@ struct DataSet {
   }
 };
 
+/// One trial of one person, for `data_set`.
+template <class Input, class Answer = bool>
+struct TrialRecord {
+  std::string participant;
+  Input input;
+  /// The feedback, if there was any, and what they answered, if they did.
+  std::optional<Answer> label{};
+  std::optional<Answer> answer{};
+  std::string concept_name = "concept";
+};
+
 namespace detail {
+
+template <class Answer>
+std::string option_name(const Answer& answer, std::size_t position) {
+  std::ostringstream name;
+  name.precision(15);
+  if constexpr (requires { name << answer; }) {
+    name << answer;
+  } else if constexpr (requires { name << *std::begin(answer); }) {
+    name << '[';
+    for (const char* gap = ""; const auto& part : answer) name << std::exchange(gap, " ") << part;
+    name << ']';
+  } else {
+    name << "option " << position + 1;
+  }
+  return std::move(name).str();
+}
+
+// The position of an answer among the options, as `Question` has it.
+template <class Answer>
+std::optional<std::size_t> position_of(const std::optional<Answer>& answer,
+                                       const std::vector<Answer>& options) {
+  if (!answer) return std::nullopt;
+  if constexpr (std::same_as<Answer, bool>) return *answer ? 1 : 0;
+  const auto found = std::find(options.begin(), options.end(), *answer);
+  if (found == options.end()) throw Error("a label or an answer is none of the options");
+  return found - options.begin();
+}
+
+template <class Input, class Answer>
+std::vector<Answer> answers_in(const std::vector<TrialRecord<Input, Answer>>& records) {
+  std::vector<Answer> all;
+  for (const auto& record : records) {
+    for (const std::optional<Answer>* answer : {&record.label, &record.answer}) {
+      if (*answer && all.size() <= max_options) kind_of(**answer, all);
+    }
+  }
+  if constexpr (std::totally_ordered<Answer>) std::sort(all.begin(), all.end());
+  return all;
+}
 
 // A candidate, and what it was fitted to.
 struct Fitting {
@@ -65,25 +124,64 @@ ComparisonResults cross_validate(const std::vector<AnsweredList>& lists,
 
 }  // namespace detail
 
+/// The data set of some records, with each person's in the order in which they went through them.
+/// Unless an answer is a `bool`, it is one of `options`: by default, every label and answer that
+/// occurs. Throws if one is not, or unless those are from 2 to `max_options`.
+template <class Input, class Answer>
+DataSet<Input, Answer> data_set(const std::vector<TrialRecord<Input, Answer>>& records,
+                                std::vector<Answer> options = {}) {
+  using Record = const TrialRecord<Input, Answer>*;
+  if (options.empty()) options = detail::answers_in(records);
+  if constexpr (std::same_as<Answer, bool>) options.clear();
+  std::map<std::pair<std::string, std::string>, std::vector<Record>> runs;
+  for (const auto& one : records) runs[{one.concept_name, one.participant}].push_back(&one);
+  DataSet<Input, Answer> data{.options = options};
+  std::vector<const std::vector<Record>*> orders;  // by list
+  for (const auto& [key, run] : runs) {
+    const auto is_alike = [](Record a, Record b) {
+      return a->concept_name == b->concept_name && a->label == b->label &&
+             detail::are_alike(a->input, b->input);
+    };
+    std::size_t at = 0;
+    while (at < orders.size() && !std::ranges::equal(*orders[at], run, is_alike)) ++at;
+    if (at == orders.size()) {
+      orders.push_back(&run);
+      AnsweredList& list = data.lists.emplace_back(AnsweredList{key.first, key.second});
+      for (const Answer& option : options)
+        list.options.push_back(detail::option_name(option, list.options.size()));
+      for (const Record one : run)
+        list.add_questions<Input>({{one->input, detail::position_of(one->label, options)}});
+    }
+    AnsweredList& list = data.lists[at];
+    list.people.push_back({key.second});
+    for (std::size_t i = 0; i < run.size(); ++i)
+      list.record(list.people.back(), i, detail::position_of(run[i]->answer, options));
+  }
+  for (AnsweredList& list : data.lists) list.set_people(list.people);
+  return data;
+}
+
 /// A model with its fitted parameters. It finds hypotheses for each list that it is asked about,
 /// from that list's earlier labels alone, so it predicts stimuli that it has not met.
-template <std::copy_constructible Input>
+template <std::copy_constructible Input, std::equality_comparable Answer = bool>
 class FittedModel : public Fit {
  public:
   /// Fits, as `fit` describes.
-  FittedModel(Candidate candidate, const DataSet<Input>& data, const ComparisonSettings& settings)
-      : fitting_{std::move(candidate), data.lists, settings} {
+  FittedModel(Candidate candidate, const DataSet<Input, Answer>& data,
+              const ComparisonSettings& settings)
+      : fitting_{std::move(candidate), data.lists, settings}, options_(data.options) {
     static_cast<Fit&>(*this) = fitting_.fit();
   }
 
-  /// The probability that a person says yes, for each of the data's `trials`.
-  [[nodiscard]] Numbers predict(const DataSet<Input>& data) const {
+  /// The probability that a person says yes, for each of the data's `trials`; or that they choose
+  /// each option of each question in turn.
+  [[nodiscard]] Numbers predict(const DataSet<Input, Answer>& data) const {
     return fitting_.predict(data.lists, values).held_out;
   }
 
   /// The same for each of `asked`, from someone who has been shown the labels of `seen`, one at a
   /// time, and no others. Throws for a model of each person's own answers, or one that looks ahead.
-  [[nodiscard]] Numbers predict(const std::vector<Datum<Input, bool>>& seen,
+  [[nodiscard]] Numbers predict(const std::vector<Datum<Input, Answer>>& seen,
                                 const std::vector<Input>& asked) const {
     if (fitting_.candidate.person_model)
       throw Error("this model needs each person's earlier answers");
@@ -91,17 +189,19 @@ class FittedModel : public Fit {
       throw Error("unless `space_from` is past, a model needs the labels of what it predicts");
     }
     AnsweredList list{"new", "new"};
-    for (const auto& [input, label] : seen) list.add_set<Input>({{input, label}});
-    std::vector<AnsweredTrial<Input>> last;  // one set, so none of its labels is ever shown
+    list.options = fitting_.lists.front().options;
+    for (const auto& [input, label] : seen)
+      list.add_questions<Input>({{input, detail::position_of<Answer>(label, options_)}});
+    std::vector<Question<Input>> last;
     last.reserve(asked.size());
     for (const Input& input : asked) last.push_back({input});
-    list.add_set(last);
+    list.add_questions(last);
     const Numbers all = predict({{list}});
-    return {all.end() - std::ssize(asked), all.end()};
+    return {all.end() - static_cast<std::ptrdiff_t>(asked.size() * list.width()), all.end()};
   }
 
   /// How well it predicts the data's answers.
-  [[nodiscard]] Assessment score(const DataSet<Input>& data) const {
+  [[nodiscard]] Assessment score(const DataSet<Input, Answer>& data) const {
     return fitting_.score(data.lists, values);
   }
 
@@ -117,31 +217,43 @@ class FittedModel : public Fit {
 
  private:
   detail::Fitting fitting_;
+  std::vector<Answer> options_;
 };
 
 /// Fits a candidate's parameters to all of the data's answers, as a comparison with these
 /// `settings` would, except that by default it searches, so as to predict any stimuli. Throws as
 /// `compare_candidates` does, and if they ask for folds or repeats.
-template <class Input>
-FittedModel<Input> fit(Candidate candidate, const DataSet<Input>& data,
-                       const ComparisonSettings& settings = {}) {
+template <class Input, class Answer>
+FittedModel<Input, Answer> fit(Candidate candidate, const DataSet<Input, Answer>& data,
+                               const ComparisonSettings& settings = {}) {
   return {std::move(candidate), data, settings};
 }
 
-/// Ranks candidates by cross-validation. Unless `settings` give `folds`, there are up to five, and
-/// they hold out participants if there are several, and otherwise concepts. Throws as
-/// `compare_candidates` does.
-template <class Input>
-ComparisonResults compare(const DataSet<Input>& data, const std::vector<Candidate>& candidates,
+/// Ranks candidates by cross-validation. Unless `settings` give `folds` or hold out transfer, there
+/// are up to five, and they hold out participants if there are several, and otherwise concepts.
+/// Throws as `compare_candidates` does.
+template <class Input, class Answer>
+ComparisonResults compare(const DataSet<Input, Answer>& data,
+                          const std::vector<Candidate>& candidates,
                           const ComparisonSettings& settings = {}) {
   return detail::cross_validate(data.lists, candidates, settings);
 }
+
+/// The same lists, with answers that are drawn as `candidate` predicts them, for each of their
+/// `people`. Someone who has answers gets new ones in the same places, and anyone else answers
+/// throughout. Parameters that are not among `values` are at their starts. The hypotheses are found
+/// as in a comparison with these `settings`, whose `seed` also draws the answers.
+///
+/// Throws as `compare_candidates` does, if a value is no parameter's or is outside its bounds, or
+/// if the model needs each person's own answers.
+std::vector<AnsweredList> simulate(const Candidate& candidate, std::vector<AnsweredList> lists,
+                                   const Values& values = {},
+                                   const ComparisonSettings& settings = {});
 
 }  // namespace mentalese
 
 #if MENTALESE_DEFINES(study)
 
-#include <algorithm>
 #include <set>
 
 #include <mentalese/study/impl/comparison.hpp>
@@ -158,9 +270,10 @@ inline CandidateFitter only_fitter(const ComparisonPlan& plan) {
 }
 
 MENTALESE_INLINE Fit Fitting::fit() const {
-  if (settings.folds > 0 || settings.repeats > 1 || settings.refresh > 0 || settings.samples > 0) {
-    throw Error(
-        "`folds`, `repeats`, `refresh` and `samples` apply to a comparison, and not to one fit");
+  if (settings.folds > 0 || settings.repeats > 1 || settings.refresh > 0 || settings.samples > 0 ||
+      settings.each_person || settings.hold_out == HoldOut::transfer) {
+    throw Error("`folds`, `repeats`, `refresh`, `samples`, `each_person` and transfer apply to a ",
+                "comparison, and not to one fit");
   }
   const std::vector<Candidate> only{candidate};
   const ComparisonPlan plan = plan_comparison({lists}, only, settings, {}, Purpose::fit);
@@ -177,7 +290,7 @@ MENTALESE_INLINE CandidateFit Fitting::predict(std::vector<AnsweredList> others,
   const std::vector<Candidate> only{candidate};
   const ComparisonPlan plan =
       plan_comparison({lists, std::move(others)}, only, settings, {}, Purpose::predict);
-  return only_fitter(plan).predict(values);
+  return only_fitter(plan).predict(plan.test(), values);
 }
 
 MENTALESE_INLINE Assessment Fitting::score(const std::vector<AnsweredList>& others,
@@ -188,7 +301,7 @@ MENTALESE_INLINE Assessment Fitting::score(const std::vector<AnsweredList>& othe
 MENTALESE_INLINE ComparisonResults cross_validate(const std::vector<AnsweredList>& lists,
                                                   const std::vector<Candidate>& candidates,
                                                   ComparisonSettings settings) {
-  if (settings.folds == 0) {
+  if (settings.folds == 0 && settings.hold_out != HoldOut::transfer) {
     std::set<std::string> people;
     std::set<std::string> concepts;
     for (const AnsweredList& list : lists) {
@@ -202,6 +315,51 @@ MENTALESE_INLINE ComparisonResults cross_validate(const std::vector<AnsweredList
   return compare_candidates({lists}, candidates, settings);
 }
 
+inline std::size_t draw_choice(const AnsweredList& list, std::span<const double> p_yes,
+                               Random& random) {
+  double point = random.uniform();
+  if (list.options.empty()) return point < checked_p_yes(p_yes[0]) ? 1 : 0;
+  std::size_t choice = 0;
+  while (choice + 1 < list.width() && (point -= checked_p_yes(p_yes[choice])) >= 0) ++choice;
+  return choice;
+}
+
 }  // namespace mentalese::detail
+
+namespace mentalese {
+
+MENTALESE_INLINE std::vector<AnsweredList> simulate(const Candidate& candidate,
+                                                    std::vector<AnsweredList> lists,
+                                                    const Values& values,
+                                                    const ComparisonSettings& settings) {
+  if (candidate.person_model)
+    throw Error("'", candidate.name,
+                "' needs each person's own answers, so it cannot simulate them");
+  const std::vector<Candidate> only{candidate};
+  const auto plan = detail::plan_comparison({lists}, only, settings, {}, detail::Purpose::simulate);
+  std::vector<Term> terms;
+  for (const Parameter& parameter : parameters_of(plan, plan.jobs.front()))
+    terms.emplace_back(parameter);
+  static_cast<void>(ParameterPosterior(joined(std::move(terms))).coordinates(values));
+  const Numbers all = only_fitter(plan).predict(plan.train(), values).held_out;
+  std::span<const double> p_yes = all;
+  for (AnsweredList& list : lists) {
+    std::vector<PersonAnswers> people = list.people;
+    for (PersonAnswers& person : people) {
+      Random random(settings.seed, list.concept_name, list.name, person.participant);
+      const bool answers_all = !detail::has_answers(person);
+      for (std::size_t i = 0; i < list.questions(); ++i) {
+        if (answers_all || list.choice_of(person, i))
+          list.record(person, i,
+                      detail::draw_choice(list, p_yes.subspan(i * list.width()), random));
+      }
+    }
+    list.set_people(std::move(people));
+    p_yes = p_yes.subspan(list.labels.size());
+  }
+  return lists;
+}
+
+}  // namespace mentalese
 
 #endif

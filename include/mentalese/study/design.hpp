@@ -49,11 +49,10 @@ inline std::string size_of_design(const Experiment& experiment, const AnswerTall
 inline std::map<std::string, AnswerTally> tally_by_person(const Experiment& experiment) {
   std::map<std::string, AnswerTally> people;
   for (const AnsweredList& list : experiment.lists) {
-    for (const auto& [participant, answers] : list.people) {
-      if (std::ranges::count(answers, std::optional<bool>()) == std::ssize(answers)) continue;
-      AnswerTally& own = people[participant];
-      for (std::size_t i = 0; i < answers.size(); ++i) {
-        if (answers[i]) own.add(list.labels[i], *answers[i]);
+    for (const PersonAnswers& person : list.people) {
+      for (std::size_t i = 0; i < list.questions(); ++i) {
+        if (const auto choice = list.choice_of(person, i))
+          people[person.participant].add(list.label_of(i), *choice);
       }
     }
   }
@@ -67,12 +66,21 @@ inline std::size_t stimuli_with_both_labels_for_one(const Experiment& experiment
   return both.size();
 }
 
+inline std::string values_in_words(const Feature& feature) {
+  if (feature.continuous)
+    return join_text(", continuous: from ", feature.values.front(), " to ", feature.values.back());
+  return (feature.ordered ? ", in order: " : ": ") + first_few(feature.values, 30);
+}
+
 }  // namespace detail
 
 MENTALESE_INLINE std::string describe(const Experiment& experiment) {
   detail::AnswerTally all;
   for (const AnsweredList& list : experiment.lists) {
-    for (const TrialPlace& place : places_in({&list, 1})) all.add(place.label(), place.responses());
+    for (std::size_t i = 0; i < list.questions(); ++i) {
+      for (std::size_t choice = 0; choice < list.choices(); ++choice)
+        all.add(list.label_of(i), choice, list.count(i, choice));
+    }
   }
   std::string text = "The design: " + detail::size_of_design(experiment, all) + '\n';
   const auto add_line = [&](const auto&... parts) {
@@ -82,14 +90,13 @@ MENTALESE_INLINE std::string describe(const Experiment& experiment) {
     text += line + '\n';
   };
   for (const std::string& note : experiment.notes) add_line("  ", note);
-  for (const auto& [name, values, ordered] : experiment.features)
-    add_line("  The values of ", name, ordered ? ", in order: " : ": ",
-             detail::first_few(values, 30));
+  for (const Feature& feature : experiment.features)
+    add_line("  The values of ", feature.name, detail::values_in_words(feature));
 
   std::vector<double> accuracies;
   std::vector<std::string> contrary;
   for (const auto& [name, own] : detail::tally_by_person(experiment)) {
-    accuracies.push_back(own.accuracy());
+    if (!std::isnan(own.accuracy())) accuracies.push_back(own.accuracy());
     if (own.is_contrary()) contrary.push_back(name);
   }
   std::string range;
@@ -98,7 +105,7 @@ MENTALESE_INLINE std::string describe(const Experiment& experiment) {
     range =
         join_text(", from ", detail::percent(least), " to ", detail::percent(most), " a person");
   }
-  if (all.answers() > 0) add_line("  Accuracy: ", detail::percent(all.accuracy()), range);
+  if (!std::isnan(all.accuracy())) add_line("  Accuracy: ", detail::percent(all.accuracy()), range);
   add_line("  Stimuli that have both labels for one person and concept: ",
            detail::stimuli_with_both_labels_for_one(experiment));
   for (const std::string& warning : experiment.warnings) add_line("Warning: ", warning);

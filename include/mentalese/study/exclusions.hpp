@@ -3,6 +3,7 @@
 // Leaving out people who gave up early, or did far worse than the rest.
 
 #include <algorithm>
+#include <cmath>
 #include <cstddef>
 #include <map>
 #include <span>
@@ -48,6 +49,7 @@ inline double accuracy_of(const PersonAnswers& person, const Labels& labels) {
   double right = 0;
   double given = 0;
   for (std::size_t i = 0; i < labels.size(); ++i) {
+    if (!labels.is_shown(i)) continue;
     right += person.answers[i] == labels[i] ? 1 : 0;
     given += person.answers[i] ? 1 : 0;
   }
@@ -56,6 +58,7 @@ inline double accuracy_of(const PersonAnswers& person, const Labels& labels) {
 
 // NaN for a single run, which nothing is below.
 inline double least_accuracy(std::vector<double> runs, double deviations) {
+  if (runs.empty()) return not_a_number;
   const auto [mean, sd] = spread_of(std::move(runs));
   return mean - deviations * sd;
 }
@@ -86,7 +89,9 @@ inline Excluded exclude_runs(std::span<AnsweredList> lists, const ExclusionRule&
   result.too_short = remove_if([&](const PersonAnswers& person, const AnsweredList& list) {
     if (detail::sets_answered(person, list.labels) < std::max<std::size_t>(rule.least_sets, 1))
       return true;
-    accuracies[list.concept_name].push_back(detail::accuracy_of(person, list.labels));
+    std::vector<double>& own = accuracies[list.concept_name];
+    const double accuracy = detail::accuracy_of(person, list.labels);
+    if (!std::isnan(accuracy)) own.push_back(accuracy);
     return false;
   });
   std::map<std::string, double> least;

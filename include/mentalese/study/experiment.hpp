@@ -10,6 +10,7 @@
 #include <functional>
 #include <map>
 #include <memory>
+#include <optional>
 #include <set>
 #include <span>
 #include <string>
@@ -20,8 +21,7 @@
 #include <mentalese/model/responses.hpp>
 #include <mentalese/study/answered_list.hpp>
 #include <mentalese/support/check.hpp>
-
-// Stimuli that are described by named features, as the columns of a table describe them.
+#include <mentalese/support/text.hpp>
 
 namespace mentalese {
 
@@ -57,9 +57,37 @@ struct Feature {
   std::vector<std::string> values{};
   /// Whether the values run from least to greatest, so that they can be compared.
   bool ordered = false;
+  /// Whether they are also numbers whose sizes count, and not only their ranks.
+  bool continuous = false;
 
-  /// The position among the `values` of a stimulus's own. Throws if it has none of them.
+  /// An ordered feature of numbers is read as continuous if it has more values than this.
+  static constexpr std::size_t most_levels = 10;
+
+  /// A stimulus's own value, as a number. Throws if it has no finite one.
+  [[nodiscard]] double number(const FeatureValues& stimulus) const {
+    const auto own = stimulus.find(name);
+    const std::optional<double> value =
+        own == stimulus.end() ? std::nullopt : read_real(own->second);
+    if (!value || !std::isfinite(*value)) throw Error("an object's ", name, " is not a number");
+    return *value;
+  }
+
+  /// The `values`, as numbers. Throws as above.
+  [[nodiscard]] std::vector<double> numbers() const {
+    std::vector<double> all;
+    all.reserve(values.size());
+    for (const std::string& value : values) all.push_back(number({{name, value}}));
+    return all;
+  }
+
+  /// The position among the `values` of a stimulus's own. Throws if it has none of them. For
+  /// a continuous feature, any number will do, and this is how many of them are less.
   [[nodiscard]] std::size_t level(const FeatureValues& stimulus) const {
+    if (continuous) {
+      const auto is_less = [own = number(stimulus)](auto& value) { return read_real(value) < own; };
+      return static_cast<std::size_t>(std::ranges::partition_point(values, is_less) -
+                                      values.begin());
+    }
     const auto own = stimulus.find(name);
     const auto found =
         own == stimulus.end() ? values.end() : std::ranges::find(values, own->second);
@@ -143,14 +171,15 @@ inline std::vector<Stimulus> distinct_stimuli(std::span<const AnsweredList> list
   return kinds;
 }
 
-/// Those that have both labels somewhere in `lists`. If there are none, a label depends on the
-/// features of its own stimulus alone.
+/// Those that have more than one label somewhere in `lists`. If there are none, a label depends on
+/// the features of its own stimulus alone.
 inline std::set<Stimulus> stimuli_with_both_labels(std::span<const AnsweredList> lists) {
-  std::map<Stimulus, bool> first_label;
+  std::map<Stimulus, std::size_t> first_label;
   std::set<Stimulus> both;
-  for (const TrialPlace& place : places_in(lists)) {
+  for (const TrialPlace& place : questions_in(lists)) {
     const auto& stimulus = place.input<Stimulus>();
-    if (first_label.try_emplace(stimulus, place.label()).first->second != place.label())
+    const auto label = place.list.label_of(place.question());
+    if (label && first_label.try_emplace(stimulus, *label).first->second != label)
       both.insert(stimulus);
   }
   return both;
@@ -161,32 +190,38 @@ namespace detail {
 // How often each answer was given under each label.
 class AnswerTally {
  public:
-  void add(bool label, Responses responses) {
-    counts_[label ? 1 : 0][0] += responses.no;
-    counts_[label ? 1 : 0][1] += responses.yes;
-  }
-  void add(bool label, bool answer) { add(label, answer ? Responses{1, 0} : Responses{0, 1}); }
-
-  [[nodiscard]] std::size_t answers(bool given) const {
-    return static_cast<std::size_t>(counts_[0][given ? 1 : 0] + counts_[1][given ? 1 : 0]);
-  }
-  [[nodiscard]] std::size_t answers() const { return answers(false) + answers(true); }
-  [[nodiscard]] double accuracy() const {
-    return (counts_[0][0] + counts_[1][1]) / static_cast<double>(answers());
+  void add(std::optional<std::size_t> label, std::size_t choice, int count = 1) {
+    answers_[choice] += static_cast<std::size_t>(count);
+    if (!label) return;
+    judged_ += count;
+    right_ += label == choice ? count : 0;
+    if (*label < 2 && choice < 2) counts_[*label][choice] += count;
   }
 
-  // Whether answers go against the labels, by more than chance or a bias to one answer explains:
-  // their correlation is below -0.1, and by four standard errors.
+  [[nodiscard]] bool has(std::size_t choice) const { return answers_.contains(choice); }
+  [[nodiscard]] std::size_t answers() const {
+    std::size_t all = 0;
+    for (const auto& [choice, count] : answers_) all += count;
+    return all;
+  }
+  // NaN if no answer had feedback.
+  [[nodiscard]] double accuracy() const { return right_ / judged_; }
+
+  // Whether the first two answers go against their labels, by more than chance or a bias to one
+  // answer explains: their correlation is below -0.1, and by four standard errors.
   [[nodiscard]] bool is_contrary() const {
     const auto& [no, yes] = counts_;
     const double correlation =
         (no[0] * yes[1] - no[1] * yes[0]) /
         std::sqrt((no[0] + no[1]) * (yes[0] + yes[1]) * (no[0] + yes[0]) * (no[1] + yes[1]));
-    return correlation < -0.1 && correlation * std::sqrt(static_cast<double>(answers())) < -4;
+    return correlation < -0.1 && correlation * std::sqrt(no[0] + no[1] + yes[0] + yes[1]) < -4;
   }
 
  private:
+  std::map<std::size_t, std::size_t> answers_;
   std::array<std::array<double, 2>, 2> counts_{};
+  double judged_ = 0;
+  double right_ = 0;
 };
 
 }  // namespace detail

@@ -134,10 +134,14 @@ inline Term similarity_log_odds(std::span<const AnsweredList> lists) {
 
 /// P(yes) for every trial of the context's lists in turn, with the prior of `options`. `display`
 /// has the log odds of that extension. `similarity` and `leaning` need lists of `Stimulus` inputs.
+/// For lists with options it is `choice_answers`, and throws if there is an extension.
 inline Term extended_answers(const ModelContext& context, const LearnerOptions& options,
                              const Term& display = 0.0) {
   const auto& [lists, lessons, space, unused, threads] = context;
   const Extensions& with = options.extensions;
+  if (detail::has_options(lists) && with == Extensions{})
+    return choice_answers({lists, lessons, space, options.prior(), threads});
+  detail::check_two_answers(lists, "the extended learner");
   if (!options.free_response_noise && with == Extensions{})
     return ideal_answers(space, lessons, options.prior(), threads);
   const Term belief = detail::extended_belief(IdealLearner(*space, lessons, threads),

@@ -16,7 +16,12 @@
 namespace mentalese {
 
 /// What each fold holds out.
-enum class HoldOut { concepts, participants };
+enum class HoldOut {
+  concepts,
+  participants,
+  /// The answers to trials without feedback, as one fold. The answers in training are fitted.
+  transfer
+};
 
 /// Some of the answers on one list.
 struct ListPart {
@@ -31,8 +36,15 @@ struct ListPart {
 class Folds {
  public:
   /// Keeps no reference to `lists`. Throws unless `count` is from 2 to the number of things to hold
-  /// out, and if those are participants and a list has answers but no `people`.
+  /// out, and if those are participants and a list has answers but no `people`. For transfer, it
+  /// throws unless `count` is 1, and there are answers both with feedback and without.
   Folds(std::span<const AnsweredList> lists, HoldOut unit, std::size_t count) : Folds(lists, unit) {
+    if (unit == HoldOut::transfer) {
+      if (count != 1) throw Error("`folds` does not apply to `hold_out` transfer");
+      if (held_out(lists, 0).empty() || fitted(lists, 0).empty())
+        throw Error("`hold_out` transfer needs answers both to trials with a label and without");
+      return;
+    }
     if (count < 2 || count > folds_.size()) {
       throw Error("`folds` must be from 2 to the number of ",
                   unit == HoldOut::concepts ? "concepts" : "participants", ", which is ",
@@ -42,8 +54,9 @@ class Folds {
   }
 
   /// Two folds, of which fold 0 has about `share` of the things, evenly spread, and at least one.
-  /// Throws as above, and unless `share` is above 0 and below 1.
+  /// Throws as above, and unless `share` is above 0 and below 1. Transfer has no share.
   static Folds of_share(std::span<const AnsweredList> lists, HoldOut unit, double share) {
+    if (unit == HoldOut::transfer) return {lists, unit, 1};
     if (!(share > 0 && share < 1))
       throw Error("the share held out must be between 0 and 1, but is ", share);
     static_cast<void>(Folds(lists, unit, 2));
@@ -67,9 +80,13 @@ class Folds {
     return parts(lists, fold, false);
   }
 
+  /// The fold of each concept or participant, from 0.
+  [[nodiscard]] const std::map<std::string, std::size_t>& by_name() const { return folds_; }
+
  private:
   // Numbers the things to hold out.
   Folds(std::span<const AnsweredList> lists, HoldOut unit) : unit_(unit) {
+    if (unit == HoldOut::transfer) return;
     for (const AnsweredList& list : lists) {
       if (unit == HoldOut::concepts) {
         folds_.try_emplace(list.concept_name, folds_.size());
@@ -92,6 +109,11 @@ class Folds {
     };
     std::vector<ListPart> chosen;
     for (std::size_t i = 0; i < lists.size(); ++i) {
+      if (unit_ == HoldOut::transfer) {
+        chosen.push_back({i, lists[i]});
+        if (!keep_answers(chosen.back().list, !inside)) chosen.pop_back();
+        continue;
+      }
       if (unit_ == HoldOut::concepts) {
         if (is_wanted(lists[i].concept_name)) chosen.push_back({i, lists[i]});
         continue;
@@ -102,6 +124,16 @@ class Folds {
         chosen.emplace_back(ListPart{i, lists[i]}).list.set_people(std::move(people));
     }
     return chosen;
+  }
+
+  // Leaves only the answers with feedback, or those without, and says if there are any.
+  static bool keep_answers(AnsweredList& list, bool with_feedback) {
+    for (std::size_t i = 0; i < list.labels.size(); ++i) {
+      if (list.labels.is_shown(i) == with_feedback) continue;
+      list.responses[i] = {};
+      for (PersonAnswers& person : list.people) person.answers[i].reset();
+    }
+    return list.responses != std::vector<Responses>(list.responses.size());
   }
 
   HoldOut unit_;

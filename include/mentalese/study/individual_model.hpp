@@ -60,6 +60,7 @@ inline std::map<std::string, std::vector<std::size_t>> kinds_by_feature(
 inline Term individual_model(const ModelContext& context, const Term& group,
                              const PersonParts& with) {
   using detail::coefficient;
+  detail::check_two_answers(context.lists, "the individual learner");
   const PersonTrials people(context.lists);
   const Term expected = people.for_each_person(group);
   Term log_odds = people.for_each_person(logit(group));
@@ -105,6 +106,7 @@ inline Candidate scored_by_sets(Candidate candidate, const LearnerOptions& optio
 inline Candidate of_individuals(Candidate candidate, const PersonParts& parts) {
   candidate.person_model = [group = std::exchange(candidate.model, {}),
                             parts](const ModelContext& context) {
+    detail::check_two_answers(context.lists, "the individual learner");
     const Term shared =
         group ? group(context)
               : ideal_answers(context.space, context.lessons, context.prior, context.threads);

@@ -12,6 +12,7 @@ namespace mentalese {
 namespace detail {
 
 inline PersonLearner person_learner(const ModelContext& context) {
+  check_two_answers(context.lists, "a learner who holds one hypothesis");
   return {*context.space, context.lessons, runs_in(context.lists), context.threads};
 }
 

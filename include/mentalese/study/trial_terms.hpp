@@ -2,6 +2,7 @@
 
 // Terms that have one number for each trial of some lists, whatever their stimuli.
 
+#include <algorithm>
 #include <concepts>
 #include <cstddef>
 #include <span>
@@ -23,19 +24,23 @@ Term per_trial(std::span<const AnsweredList> lists, const Function& function) {
   return Term(std::move(numbers));
 }
 
-/// The true label of each trial, as 1 or 0. Only a `running_mean` of it is fair to predict from.
+/// The true label of each trial, as 1 or 0, or one half if it is not shown. Only a `running_mean`
+/// of it is fair to predict from.
 inline Term true_labels(std::span<const AnsweredList> lists) {
-  return per_trial(lists, [](const TrialPlace& place) { return place.label(); });
+  return per_trial(lists, [](const TrialPlace& place) {
+    return place.has_feedback() ? static_cast<double>(place.label()) : 0.5;
+  });
 }
 
-/// The mean of `term` over the earlier sets, fading by `retention` a set. It starts from one half,
-/// which counts as one trial.
+/// The mean of `term` over the earlier trials that had feedback, fading by `retention` a set. It
+/// starts from one half, which counts as one trial.
 inline Term running_mean(const Term& term, const Term& retention,
                          std::span<const AnsweredList> lists) {
   std::vector<Labels> labels;
   for (const AnsweredList& list : lists) labels.push_back(list.labels);
-  const Term ones = per_trial(lists, [](const TrialPlace& /*place*/) { return 1; });
-  return (running_sum(term, retention, labels) + 0.5) /
+  const Term ones = per_trial(lists, [](const TrialPlace& place) { return place.has_feedback(); });
+  const Term counted = std::ranges::all_of(labels, &Labels::are_plain) ? term : term * ones;
+  return (running_sum(counted, retention, labels) + 0.5) /
          (running_sum(ones, retention, labels) + 1.0);
 }
 

@@ -83,6 +83,8 @@ class AlignedVotes {
  public:
   explicit AlignedVotes(std::span<const List> lists) {
     for (const List& list : lists) {
+      if (!list.options.empty() || !list.labels.are_plain())
+        throw Error("the paper's exemplar model needs a yes-or-no label on every trial");
       const std::vector<std::vector<Trial>> sets = sets_of(list);
       for (std::size_t set = 0; set < sets.size(); trials_ += sets[set++].size()) {
         for (std::size_t earlier = 0; earlier < set; ++earlier) {

@@ -39,7 +39,7 @@ inline std::vector<Scene> kinds_of_scene(const RuleTable& table, const SceneClas
   const std::vector<std::uint64_t> alone = probes.kinds_in(classify(kinds));
   std::set seen(alone.begin(), alone.end());
   for (const List& list : lists) {
-    if (list.labels.sets() == list.labels.size()) continue;
+    if (list.labels.sets() == list.questions()) continue;
     const std::vector<Scene> scenes = scenes_of(list);
     for (std::size_t i = 0; const std::uint64_t kind : probes.kinds_in(classify(scenes))) {
       if (seen.insert(kind).second) kinds.push_back(scenes[i]);

@@ -4,9 +4,11 @@
 
 #include <algorithm>
 #include <array>
+#include <climits>
 #include <cstddef>
 #include <cstdint>
 #include <deque>
+#include <map>
 #include <memory>
 #include <set>
 #include <span>
@@ -15,6 +17,7 @@
 #include <utility>
 #include <vector>
 
+#include <mentalese/study/boundaries.hpp>
 #include <mentalese/wudsy/feature_views.hpp>
 
 // The rules of a language of scenes, with other features in place of shape, color and size.
@@ -189,11 +192,13 @@ class FeatureGrammar {
     const Feature& feature = features_[index];
     if (pattern.reading.needs_order && !feature.ordered) return;
     if (pattern.rule.child_storage[0].nonterminal == any_feature) {
+      if (feature.continuous) return add_boundaries(pattern, index);
       add_over_values(pattern, index, false);
       // With three values, a threshold only negates one of them.
       if (feature.ordered && feature.values.size() >= 4) add_over_values(pattern, index, true);
       return;
     }
+    if (feature.continuous && pattern.plan.operands[0] == any_feature) return;  // too many values
     std::string name(pattern.rule.name);
     const std::size_t at = lower_case(name).find(lower_case(pattern.reading.dimension));
     if (at == std::string::npos) name = join_text(feature.name, '-', name);
@@ -203,47 +208,65 @@ class FeatureGrammar {
     add(pattern, &views_[index]);
   }
 
-  // Adds a rule that takes a feature's predicates, and the first time, those too.
-  void add_over_values(Pattern pattern, std::size_t index, bool thresholds) {
-    const Feature& feature = features_[index];
-    NonterminalId& symbol = of_feature_[index][thresholds ? 1 : 0];
-    const bool is_new = symbol == 0;
-    if (is_new) {
-      std::string name = feature.name + (thresholds ? "-range" : "");
-      for (char& c : name) c = c >= 'a' && c <= 'z' ? static_cast<char>(c - 'a' + 'A') : c;
-      symbol = static_cast<NonterminalId>(symbols_.size());
-      symbols_.push_back({new_word(std::move(name))});
-    }
+  // Adds a rule that takes the predicates of a nonterminal. It gives that if it is new, or else 0.
+  NonterminalId add_over(Pattern pattern, std::string name) {
+    const auto [known, is_new] = of_name_.try_emplace(name, symbols_.size());
+    const NonterminalId symbol = known->second;
+    for (char& c : name) c = c >= 'a' && c <= 'z' ? static_cast<char>(c - 'a' + 'A') : c;
+    if (is_new) symbols_.push_back({new_word(std::move(name))});
     for (Child& child : pattern.rule.child_storage) {
       if (child.nonterminal == any_feature) child.nonterminal = symbol;
     }
     std::ranges::replace(pattern.plan.operands, any_feature, symbol);
     add(pattern);
-    if (is_new) add_predicates(symbol, index, thresholds);
+    return is_new ? symbol : 0;
   }
 
-  void add_predicates(NonterminalId symbol, std::size_t index, bool thresholds) {
-    const Feature& feature = features_[index];
-    const int last = static_cast<int>(feature.values.size());
-    const auto add_range = [&](int lowest, int highest, const std::string& name) {
-      Pattern pattern{{.name = new_word(name + '?'), .nonterminal = symbol},
-                      {Slicing::test, {thing_}, 1}};
-      pattern.plan.test = [](const void* range, const void* const* operands) {
-        const auto [low, high] = *static_cast<const std::array<int, 2>*>(range);
-        const int size = (*static_cast<const Member*>(operands[0]))->size;
-        return low <= size && size <= high;
-      };
-      pattern.plan.function = &ranges_.emplace_back(std::array{lowest, highest});
-      pattern.plan.is_terminal = true;
-      add(pattern, &views_[index]);
+  // A predicate that holds if `view` gives an object a size in this range.
+  void add_range(NonterminalId symbol, const View& view, std::array<int, 2> sizes,
+                 const std::string& name) {
+    Pattern pattern{{.name = new_word(name + '?'), .nonterminal = symbol},
+                    {Slicing::test, {thing_}, 1}};
+    pattern.plan.test = [](const void* range, const void* const* operands) {
+      const auto [low, high] = *static_cast<const std::array<int, 2>*>(range);
+      const int size = (*static_cast<const Member*>(operands[0]))->size;
+      return low <= size && size <= high;
     };
+    pattern.plan.function = &ranges_.emplace_back(sizes);
+    pattern.plan.is_terminal = true;
+    add(pattern, &view);
+  }
+
+  void add_over_values(const Pattern& pattern, std::size_t index, bool thresholds) {
+    const Feature& feature = features_[index];
+    const NonterminalId symbol = add_over(pattern, feature.name + (thresholds ? "-range" : ""));
+    if (symbol == 0) return;
+    const View& view = views_[index];
+    const int last = static_cast<int>(feature.values.size());
     int size = 0;  // that the view gives the value
     for (const std::string& value : feature.values) {
       ++size;
-      if (!thresholds) add_range(size, size, name_of(feature, value));
+      if (!thresholds) add_range(symbol, view, {size, size}, name_of(feature, value));
       if (!thresholds || size == 1 || size == last) continue;
-      add_range(1, size, join_text(feature.name, "<=", value));
-      add_range(size, last, join_text(feature.name, ">=", value));
+      add_range(symbol, view, {1, size}, join_text(feature.name, "<=", value));
+      add_range(symbol, view, {size, last}, join_text(feature.name, ">=", value));
+    }
+  }
+
+  // A continuous feature's thresholds, and its lines with each earlier one.
+  void add_boundaries(const Pattern& pattern, std::size_t index) {
+    for (const auto& [name, axes] : mentalese::detail::boundaries_of(features_, index)) {
+      const NonterminalId symbol = add_over(pattern, name);
+      if (symbol == 0) continue;
+      symbols_[symbol].is_grid = true;
+      for (const mentalese::detail::Axis& axis : axes) {
+        const View& view =
+            views_.emplace_back([axis](Object& object) { object.size = axis.band(object.extra); });
+        for (int band = 0; const double cut : axis.cuts) {
+          add_range(symbol, view, {0, band}, join_text(axis.formula(), "<=", cut));
+          add_range(symbol, view, {++band, INT_MAX}, join_text(axis.formula(), '>', cut));
+        }
+      }
     }
   }
 
@@ -294,12 +317,11 @@ class FeatureGrammar {
   std::vector<SliceRule> plan_;     // by rule
   std::vector<NonterminalId> ids_;  // by the paper's
   NonterminalId thing_ = 0;
-  // The nonterminals of each feature's values and thresholds; 0 until they are needed.
-  std::vector<std::array<NonterminalId, 2>> of_feature_{features_.size()};
-  std::set<std::string> taken_;  // owns the new names
+  std::map<std::string, NonterminalId> of_name_;  // those of values, thresholds and lines
+  std::set<std::string> taken_;                   // owns the new names
   std::vector<NonterminalInfo> symbols_;
   std::vector<RuleInfo> rules_;
-  std::vector<View> views_;           // by feature
+  std::deque<View> views_;            // by feature, and then those of the axes
   std::vector<const View*> view_of_;  // by rule
   std::deque<std::array<int, 2>> ranges_;
 };
@@ -324,9 +346,10 @@ struct FeatureClassifier {
 /// One of the paper's languages, or your own, with your features in place of shape, color and size.
 ///
 /// Each feature is a nonterminal under `F`, with a predicate for each value. An ordered feature of
-/// four values or more also has thresholds, such as `size>=3?`. Every other rule keeps its own
-/// primitive. One that compares shapes, colors or sizes is repeated for each feature, under that
-/// feature's name, or for each ordered one if it needs an order: so the paper's relations give
+/// four values or more also has thresholds, such as `size>=3?`. A continuous one has only
+/// thresholds, and lines with each other such feature, as in `x-1.1*y>4?`. Every other rule keeps
+/// its own primitive. One that compares shapes, colors or sizes is repeated for each feature, under
+/// that feature's name, or for each ordered one if it needs an order: so the paper's relations give
 /// `equal-NAME?`, `NAME>` and `NAME>=`, and its second-order quantifiers `exists-NAME`. What a
 /// primitive reads is found by trying it on random sets of the paper's objects.
 ///

@@ -70,10 +70,10 @@ inline List list_of(std::string concept_name, std::string name,
   return list;
 }
 
-/// The sets of a list: the inverse of `list_of`.
+/// The sets of a list: the inverse of `list_of`, if it has yes-or-no labels on every trial.
 inline std::vector<std::vector<Trial>> sets_of(const List& list) {
   std::vector<std::vector<Trial>> sets(list.labels.sets());
-  for (const TrialPlace& place : places_in({&list, 1}))
+  for (const TrialPlace& place : questions_in({&list, 1}))
     sets[place.set].push_back(
         {object_of(place.input<Stimulus>()), place.label(), place.responses()});
   return sets;

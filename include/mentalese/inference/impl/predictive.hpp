@@ -53,16 +53,18 @@ class PosteriorOdds {
       : extensions(all_extensions),
         log_priors(all_log_priors),
         labels(all_labels),
-        costs(noise, labels.sets()),
+        costs(noise, labels),
         arrivals_(arrivals),
         truth_(labels.bits()),
         explained_(labels.sets() + 1) {
-    std::size_t widest = 0;
+    double widest = 0;
     for (std::size_t set = 0; set < labels.sets(); ++set) {
-      widest = std::max(widest, labels.start(set + 1) - labels.start(set));
+      double width = 0;
       for (std::size_t i = labels.start(set); i < labels.start(set + 1); ++i) {
         set_of_.push_back(set);
-        if (!costs.explains(labels[i])) explained_ = std::min(explained_, set + 1);
+        widest = std::max(widest, width += labels.weight(i));
+        if (labels.is_shown(i) && !costs.explains(labels[i]))
+          explained_ = std::min(explained_, set + 1);
       }
     }
     // Only weights that grow with age make scores so large that recent sets are rounded away.
@@ -74,7 +76,7 @@ class PosteriorOdds {
         const double weight = noise.memory(label, seen + 1);
         if (weight <= 1) continue;
         const double unlikeliest = wrong > 0 ? wrong : noise.probability(label, label);
-        if (unlikeliest > 0) worst -= static_cast<double>(widest) * weight * std::log(unlikeliest);
+        if (unlikeliest > 0) worst -= widest * weight * std::log(unlikeliest);
       }
     }
   }
@@ -101,8 +103,9 @@ class PosteriorOdds {
   void score(std::size_t hypothesis, std::size_t sets, Record& record) const {
     const std::size_t length = sets + 1;
     for (const bool label : {false, true}) record.mistakes[label].assign(length, 0);
-    for_each_difference(extensions[hypothesis], truth_, labels.start(sets),
-                        [&](std::size_t i) { ++record.mistakes[truth_[i]][set_of_[i] + 1]; });
+    for_each_difference(extensions[hypothesis], truth_, labels.start(sets), [&](std::size_t i) {
+      record.mistakes[truth_[i]][set_of_[i] + 1] += labels.weight(i);
+    });
     for (const bool label : {false, true}) {
       record.scores[label].resize(length);
       costs.score(label, record.mistakes[label], record.scores[label]);
@@ -128,18 +131,19 @@ class PosteriorOdds {
     ByLabel<double> excess;
     const auto settle = [&] {
       if (excess[false] == 0 && excess[true] == 0) return;
-      if (costs.cost(false, seen - set) == costs.cost(true, seen - set)) {
+      const std::size_t age = labels.taught(seen) - labels.taught(set);
+      if (costs.cost(false, age) == costs.cost(true, age)) {
         excess = {0, excess[false] + excess[true]};
       }
       for (const bool label : {false, true}) {
-        if (excess[label] != 0) gap += excess[label] * costs.cost(label, seen - set);
+        if (excess[label] != 0) gap += excess[label] * costs.cost(label, age);
       }
       excess = {};
     };
     for_each_difference(extensions[a], extensions[b], labels.start(seen), [&](std::size_t i) {
       if (set_of_[i] != set) settle();
       set = set_of_[i];
-      excess[truth_[i]] += extensions[a][i] == truth_[i] ? -1 : 1;
+      excess[truth_[i]] += (extensions[a][i] == truth_[i] ? -1 : 1) * labels.weight(i);
     });
     settle();
     return gap;

@@ -49,6 +49,13 @@ inline std::string without_padding(std::string_view cell) {
 // One spelling for all the ways to write a value.
 inline std::string plain_value(std::string_view cell) { return lower_case(without_padding(cell)); }
 
+// The same, with one decimal mark.
+inline std::string comparable(std::string_view cell) {
+  std::string value = plain_value(cell);
+  if (plain_number(value)) std::ranges::replace(value, ',', '.');
+  return value;
+}
+
 // With ASCII for the full-width forms, U+FF01 to U+FF5E, which East Asian keyboards can type.
 inline std::string narrowed(std::string text) {
   for (std::size_t at = 0; at + 2 < text.size(); ++at) {

@@ -56,11 +56,11 @@ class ComparisonFolder : public mentalese::detail::Checkpoints {
         read_space_origin(path) != space_origin_of(job, record_.run)) {
       return {};
     }
-    return read_found_space(path, *job.candidate->table, plan_);
+    return read_found_space(path, job, plan_);
   }
 
   void save_space(const ComparisonJob& job, const FoundSpace& space) override {
-    write(space_file(job), found_space_text(space, plan_, space_origin_of(job, record_.run)));
+    write(space_file(job), found_space_text(space, plan_, job, space_origin_of(job, record_.run)));
   }
 
   void save_fit(const ComparisonJob& job, const CandidateFit& fit) override {

@@ -5,7 +5,10 @@
 #include <algorithm>
 #include <array>
 #include <cstddef>
+#include <map>
+#include <optional>
 #include <ostream>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -15,29 +18,38 @@
 #include <mentalese/io/csv_writer.hpp>
 #include <mentalese/io/parameters.hpp>
 #include <mentalese/study/comparison_results.hpp>
+#include <mentalese/study/experiment.hpp>
 #include <mentalese/study/impl/comparison_plan.hpp>
 
 namespace mentalese::io::detail {
 
 using mentalese::detail::ComparisonJob;
 using mentalese::detail::ComparisonPlan;
-using mentalese::detail::for_each_person;
 using mentalese::detail::for_each_setting;
 using mentalese::detail::shown_setting;
 using mentalese::detail::trials_in;
+
+// Its features, if it has any.
+inline std::string stimulus_text(const TrialPlace& place) {
+  const auto* stimuli = std::any_cast<std::vector<Stimulus>>(&place.list.inputs);
+  if (stimuli == nullptr) return "";
+  std::string text;
+  for (const auto& [name, value] : (*stimuli)[place.question()].values())
+    text += join_text(text.empty() ? "" : " ", name, '=', value);
+  return text;
+}
 
 inline void write_prediction_rows(std::ostream& out, const ComparisonPlan& plan,
                                   const ComparisonResults& results) {
   const auto write = [&](const RankedCandidate& row, bool held_out) {
     auto p_yes = (held_out ? row.fit.held_out : row.fit.train).begin();
-    for (const AnsweredList& list : held_out ? plan.scored() : plan.train()) {
-      for (std::size_t set = 0, i = 0; set < list.labels.sets(); ++set) {
-        for (std::size_t object = 1; i < list.labels.start(set + 1); ++object, ++i) {
-          write_csv_row(out,
-                        {row.name, list.concept_name, list.name, set + 1, object, *p_yes++,
-                         list.responses[i].yes, list.responses[i].no, list.labels[i], held_out});
-        }
-      }
+    for (const TrialPlace& place : places_in(held_out ? plan.scored() : plan.train())) {
+      const AnsweredList& list = place.list;
+      const auto [yes, no] = list.tally(place.trial);
+      write_csv_row(out, {row.name, list.concept_name, list.name, place.set + 1, place.object() + 1,
+                          *p_yes++, yes, no, place.has_feedback() ? place.label() : CsvCell(),
+                          held_out, list.name_of(place.choice()),
+                          list.options.empty() ? list.name_of(0) : "", stimulus_text(place)});
     }
   };
   for (const RankedCandidate& row : results.ranking) {
@@ -54,17 +66,79 @@ inline bool has_people(const ComparisonPlan& plan) {
 inline void write_trial_rows(std::ostream& out, const ComparisonPlan& plan,
                              const ComparisonResults& results) {
   for (const RankedCandidate& row : results.ranking) {
-    for_each_person(plan.scored(), row.fit, [&](const auto& list, const auto& person, auto p_yes) {
-      const auto& [participant, answers] = person;
-      for (std::size_t set = 0, i = 0; set < list.labels.sets(); ++set) {
-        for (std::size_t object = 1; i < list.labels.start(set + 1); ++object, ++i) {
-          if (!answers[i]) continue;
-          write_csv_row(out, {row.name, participant, list.concept_name, list.name, set + 1, object,
-                              *answers[i], *answers[i] ? p_yes[i] : 1 - p_yes[i]});
-        }
-      }
+    for_each_answer(plan.scored(), row.fit, [&](const ScoredAnswer& answer) {
+      const auto& [person, place, choice, probability] = answer;
+      const AnsweredList& list = place.list;
+      write_csv_row(out, {row.name, person.participant, list.concept_name, list.name, place.set + 1,
+                          place.object() + 1,
+                          list.options.empty() ? CsvCell(choice == 1) : list.name_of(choice),
+                          probability, list.name_of(choice), place.has_feedback()});
     });
   }
+}
+
+inline void write_people_rows(std::ostream& out, const ComparisonPlan& /*plan*/,
+                              const ComparisonResults& results) {
+  for (const auto& [rank, row] : ranges::views::enumerate(results.ranking)) {
+    for (const auto& [person, score] : ranges::views::zip(results.people, row.by_person)) {
+      const auto own = std::ranges::find(row.fit.each_person, person.name, &PersonFit::participant);
+      const bool is_fitted = own != row.fit.each_person.end();
+      write_csv_row(out, {row.name, person.name, person.group, person.answers, score,
+                          is_fitted ? own->log_likelihood : CsvCell(),
+                          is_fitted ? own->log_evidence : CsvCell(), person.best == rank});
+    }
+  }
+}
+
+inline bool has_groups(const ComparisonPlan& plan) {
+  return has_people(plan) && std::ranges::any_of(plan.scored(), [](const AnsweredList& list) {
+           return list.origin && !list.origin->groups.empty();
+         });
+}
+
+inline void write_group_rows(std::ostream& out, const ComparisonPlan& /*plan*/,
+                             const ComparisonResults& results) {
+  struct Sums {
+    std::size_t people = 0;
+    std::size_t answers = 0;
+    double score = 0;
+    std::size_t best_for = 0;
+  };
+  for (const auto& [rank, row] : ranges::views::enumerate(results.ranking)) {
+    std::map<std::string, Sums> groups;
+    for (const auto& [person, score] : ranges::views::zip(results.people, row.by_person)) {
+      Sums& sums = groups[person.group];
+      sums = {sums.people + 1, sums.answers + person.answers, sums.score + score,
+              sums.best_for + (person.best == rank ? 1 : 0)};
+    }
+    for (const auto& [name, sums] : groups) {
+      write_csv_row(out, {row.name, name, sums.people, sums.answers, sums.score,
+                          sums.score / static_cast<double>(sums.answers), sums.best_for});
+    }
+  }
+}
+
+inline void write_person_parameter_rows(std::ostream& out, const ComparisonPlan& /*plan*/,
+                                        const ComparisonResults& results) {
+  for (const RankedCandidate& row : results.ranking) {
+    for (const PersonFit& person : row.fit.each_person) {
+      const auto scored =
+          std::ranges::find(results.people, person.participant, &ScoredPerson::name);
+      for (const ParameterEstimate& own : person.parameters) {
+        const Interval range = own.interval.value_or(Interval{NAN, NAN});
+        write_csv_row(
+            out, {row.name, person.participant, scored == results.people.end() ? "" : scored->group,
+                  own.name, own.map, range.lower, range.upper});
+      }
+    }
+  }
+}
+
+inline void write_fold_rows(std::ostream& out, const ComparisonPlan& plan,
+                            const ComparisonResults& /*results*/) {
+  const bool of_people = plan.settings.hold_out == HoldOut::participants;
+  for (const auto& [name, fold] : plan.folds->by_name())
+    write_csv_row(out, {of_people ? name : "", of_people ? "" : name, fold + 1});
 }
 
 inline bool has_held_rules(const ComparisonPlan& plan) {
@@ -79,17 +153,18 @@ inline void write_rule_rows(std::ostream& out, const ComparisonPlan& plan,
   for (const RankedCandidate& row : results.ranking) {
     if (row.fit.people.rules.empty()) continue;
     auto rule = row.fit.people.rules.begin();
-    for_each_person(
-        plan.scored(), row.fit, [&](const auto& list, const auto& person, auto /*p_yes*/) {
-          for (std::size_t set = 0; set < list.labels.sets(); ++set, ++rule) {
-            const auto* answers = person.answers.data();
-            if (std::none_of(answers + list.labels.start(set), answers + list.labels.start(set + 1),
-                             [](auto answer) { return answer.has_value(); }))
-              continue;
-            write_csv_row(out, {row.name, person.participant, list.concept_name, list.name, set + 1,
-                                rule->expression, rule->probability});
-          }
-        });
+    for (const AnsweredList& list : plan.scored()) {
+      for (const auto& [participant, answers] : list.people) {
+        for (std::size_t set = 0; set < list.labels.sets(); ++set, ++rule) {
+          if (std::none_of(answers.data() + list.labels.start(set),
+                           answers.data() + list.labels.start(set + 1),
+                           [](auto answer) { return answer.has_value(); }))
+            continue;
+          write_csv_row(out, {row.name, participant, list.concept_name, list.name, set + 1,
+                              rule->expression, rule->probability});
+        }
+      }
+    }
   }
 }
 
@@ -110,15 +185,16 @@ inline void write_hypothesis_rows(std::ostream& out, const ComparisonPlan& plan,
 inline void write_parameter_rows(std::ostream& out, const ComparisonPlan& /*plan*/,
                                  const ComparisonResults& results) {
   for (const RankedCandidate& row : results.ranking) {
-    for (const auto& [name, map, posterior] : row.fit.parameters) {
+    for (const auto& [name, map, posterior, interval] : row.fit.parameters) {
       const PosteriorSummary s = posterior.value_or(PosteriorSummary{});
       const auto cell = [known = posterior.has_value()](double value) {
         return known ? CsvCell(value) : CsvCell();
       };
-      write_csv_row(
-          out, {row.name, name, map, cell(s.median), cell(s.interval.lower), cell(s.interval.upper),
-                cell(s.r_hat), cell(s.effective_size), parameters_format,
-                cell(s.bulk_effective_size), cell(s.tail_effective_size), row.fit.divergences});
+      const Interval range = posterior ? s.interval : interval.value_or(Interval{NAN, NAN});
+      write_csv_row(out,
+                    {row.name, name, map, cell(s.median), range.lower, range.upper, cell(s.r_hat),
+                     cell(s.effective_size), parameters_format, cell(s.bulk_effective_size),
+                     cell(s.tail_effective_size), row.fit.divergences});
     }
   }
 }
@@ -172,11 +248,20 @@ struct ResultTable {
   bool (*applies)(const ComparisonPlan&) = [](const ComparisonPlan& /*plan*/) { return true; };
 };
 
-inline constexpr std::array<ResultTable, 9> result_tables{{
-    {"predictions.csv", "language,concept,list,set,object,p_yes,yes,no,label,held_out", "",
-     write_prediction_rows},
-    {"trials.csv", "language,participant,concept,list,set,object,response,p_response", "",
-     write_trial_rows, has_people},
+inline constexpr std::array<ResultTable, 13> result_tables{{
+    {"predictions.csv", "language,concept,list,set,object,p_yes,yes,no,label,held_out",
+     ",answer,other_answer,stimulus", write_prediction_rows},
+    {"trials.csv", "language,participant,concept,list,set,object,response,p_response",
+     ",answer,feedback", write_trial_rows, has_people},
+    {"people.csv", "language,participant,group,answers,held_out_ll,own_ll,log_evidence,best", "",
+     write_people_rows, has_people},
+    {"groups.csv", "language,group,people,answers,held_out_ll,answer_ll,best_for", "",
+     write_group_rows, has_groups},
+    {"person_parameters.csv", "language,participant,group,parameter,map,lower,upper", "",
+     write_person_parameter_rows,
+     [](const ComparisonPlan& plan) { return plan.settings.each_person; }},
+    {"folds.csv", "participant,concept,fold", "", write_fold_rows,
+     [](const ComparisonPlan& plan) { return plan.settings.folds > 1; }},
     {"rules.csv", "language,participant,concept,list,set,expression,probability", "",
      write_rule_rows, has_held_rules},
     {"hypotheses.csv", "language,concept,list,expression,sets,posterior", "",
@@ -192,7 +277,7 @@ inline constexpr std::array<ResultTable, 9> result_tables{{
      "language,held_out_ll,train_ll,free_parameters,r2_response,r2_mean,difference,"
      "difference_lower,difference_upper,p_value,p_corrected,repeats_mean,repeats_sd,hypotheses,"
      "converged,prior_sums,simulated",
-     ",looks_ahead,near_the_cap", write_ranking_rows},
+     ",looks_ahead,near_the_cap,answer_ll,transfer_ll,best_for", write_ranking_rows},
 }};
 
 }  // namespace mentalese::io::detail

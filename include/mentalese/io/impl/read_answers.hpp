@@ -28,7 +28,7 @@ inline TrialOptions for_answers(const TrialOptions& options) {
 inline ListOrigin by_position(const AnsweredList& list, double first_set,
                               std::size_t first_object) {
   ListOrigin origin{list.name};
-  for (const TrialPlace& place : places_in({&list, 1}))
+  for (const TrialPlace& place : questions_in({&list, 1}))
     origin.objects.push_back(to_text(first_object + place.object()));
   for (std::size_t set = 0; set < list.labels.sets(); ++set)
     origin.sets.push_back(first_set + static_cast<double>(set));
@@ -39,7 +39,7 @@ inline ListOrigin by_position(const AnsweredList& list, double first_set,
 class TrialFinder {
  public:
   TrialFinder(const AnsweredList& list, const ListOrigin& origin, const Placement& answers)
-      : labels(origin.labels),
+      : key(origin.labels, list.options),
         list_(list),
         by_block_(!origin.blocks.empty() && answers.has(field::block)),
         by_object_(!origin.objects.empty() && answers.has(field::object)) {
@@ -47,10 +47,10 @@ class TrialFinder {
       throw Error(answers.source, ": people number the trials of ", name(),
                   " differently, so answers cannot join it; put them in the same table");
     }
-    for (const TrialPlace& place : places_in({&list, 1})) {
-      const Key key{by_block_ ? origin.blocks[place.set] : "", origin.sets[place.set],
-                    by_object_ ? origin.objects[place.trial] : ""};
-      if (!trials_.emplace(key, place.trial).second)
+    for (const TrialPlace& place : questions_in({&list, 1})) {
+      const Key own{by_block_ ? origin.blocks[place.set] : "", origin.sets[place.set],
+                    by_object_ ? origin.objects[place.question()] : ""};
+      if (!trials_.emplace(own, place.question()).second)
         answers.fail_to_find(place.object() > 0 ? "object" : "block");
     }
   }
@@ -65,7 +65,7 @@ class TrialFinder {
                       "is not a trial of ", name(), "; both tables must number them alike");
     }
     if (entry.label != nullptr &&
-        side_of(labels, field::label, *entry.label, entry.line) != list_.labels[found->second]) {
+        key.of(field::label, entry.label, entry.line) != list_.label_of(found->second)) {
       entry.line.fail(field::label, entry.label->text(),
                       "differs from this object's label in the experiment");
     }
@@ -76,7 +76,7 @@ class TrialFinder {
     return join_text("concept ", list_.concept_name, ", list ", list_.name);
   }
 
-  LabelPair labels;
+  AnswerKey key;
 
  private:
   using Key = std::tuple<std::string, double, std::string>;
@@ -148,7 +148,7 @@ class AnswerJoin {
     const TrialFinder find(
         list, list.origin ? *list.origin : by_position(list, first_set_ == 0 ? 0 : 1, first_object),
         rows_.first());
-    std::vector<const Entry*> entries(list.labels.size());
+    std::vector<const Entry*> entries(list.questions());
     for (const Entry& entry : run) {
       if (const Entry* other = std::exchange(entries[find(entry)], &entry)) {
         entry.line.fail(field::trial, to_text(entry.trial), "repeats the answer of ",
@@ -158,13 +158,14 @@ class AnswerJoin {
     }
     if (rows_.first().has(field::response)) {
       auto& own = people[at].emplace_back(PersonAnswers{person == nullptr ? "1" : person->text()});
-      own.answers.resize(entries.size());
+      own.answers.resize(list.labels.size());
       for (std::size_t i = 0; i < entries.size(); ++i) {
         if (entries[i] != nullptr)
-          own.answers[i] = responses.read(*entries[i], find.labels, list.labels[i]);
+          list.record(own, i, responses.read(*entries[i], find.key, list.label_of(i)));
       }
       return;
     }
+    if (!list.options.empty()) refuse_counts(rows_.first());
     if (run.size() < entries.size()) {
       throw Error(rows_.first().source, ": it has counts for ", run.size(), " of the ",
                   entries.size(), " objects of ", find.name());

@@ -12,6 +12,7 @@
 #include <utility>
 #include <vector>
 
+#include <mentalese/io/impl/categories.hpp>
 #include <mentalese/io/impl/read_answers.hpp>
 #include <mentalese/io/impl/trial_order.hpp>
 #include <mentalese/io/impl/words.hpp>
@@ -53,14 +54,18 @@ class ListMaker {
       sort_run(run);
       if (rows.first().has(field::response)) check_echoes(run);
       numbering_.note_zeros(run);
+      unlabelled_ += std::ranges::count(run, nullptr, &Entry::label);
     });
-    if (!options.format.truth_values) choose_labels();
+    experiment_.simulated = rows.simulated;
+    if (!options.format.truth_values) answers_ = possible_answers(rows, options, experiment_);
   }
 
   Experiment experiment() && {
     for (auto& [concept_name, lists] : rows_.runs) {
       for (auto& [list, runs] : lists) add_lists(concept_name, list, std::exchange(runs, {}));
     }
+    if (unlabelled_ > 0)
+      experiment_.notes.push_back("Trials without feedback: " + to_text(unlabelled_));
     if (const auto note = responses_.check()) experiment_.notes.push_back(*note);
     return std::move(experiment_);
   }
@@ -74,53 +79,6 @@ class ListMaker {
         for (auto& [person, run] : runs) visit(concept_name, run);
       }
     }
-  }
-
-  // Each concept's labels, with the one that was seen first as yes.
-  void gather_labels() {
-    for_each_run([&](const Word* concept_name, const Run& run) {
-      auto& [no, yes] = labels_[concept_name];
-      for (const Entry& entry : run) {
-        const std::string& label = entry.label->value;
-        if (yes.empty() || label == yes || no.empty() || label == no) {
-          (yes.empty() || label == yes ? yes : no) = label;
-          continue;
-        }
-        entry.line.fail(
-            field::label, entry.label->text(), "is a third category, after '", yes, "' and '", no,
-            "'; a concept must have two, so `recode` one, or leave such ", "rows out with `where`");
-      }
-    });
-  }
-
-  // Where no label means yes, shared ones go by name. A concept's own ones stay in the order seen,
-  // since their names would decide which categories share a bias.
-  void choose_labels() {
-    gather_labels();
-    std::vector<std::string> all;
-    for (const auto& [value, word] : rows_.words[field::label].all) all.push_back(value);
-    std::ranges::sort(all, {}, natural_key);
-    const std::string positive = plain_value(options_.positive);
-    std::set<std::string> chosen;
-    bool found_positive = positive.empty();
-    for (auto& [concept_name, labels] : labels_) {
-      if (all.size() == 2) labels = {all[1], all[0]};
-      if (labels[0].empty()) {
-        throw Error(rows_.first().source, ": ",
-                    concept_name == nullptr ? "the table" : shown(concept_name->text()),
-                    " has only the label '", labels[1], "'; a concept must have two");
-      }
-      if (!orient(labels, positive)) experiment_.either_category = true;
-      found_positive = found_positive || side_of(labels, positive).has_value();
-      chosen.insert(labels[1]);
-    }
-    if (!found_positive) {
-      throw Error(rows_.first().source, ": `positive` is '", options_.positive,
-                  "', but the labels are ", first_few(all));
-    }
-    experiment_.notes.push_back(
-        join_text("The label that counts as true: ", first_few(chosen),
-                  experiment_.either_category ? "; a rule may describe either category" : ""));
   }
 
   // For each run, the longest that it begins with whole sets: someone who stopped early shares the
@@ -158,9 +116,11 @@ class ListMaker {
                         list == nullptr ? "L1" : list->text()};
       if (sharing.size() > 1)
         made.name = (list == nullptr ? "" : made.name + '/') + text_of(person.first);
-      const ListOrigin origin =
-          origin_of(*order, sharing[order], {text_of(list), labels_[concept_name]});
-      made.origin = std::make_shared<const ListOrigin>(origin);
+      const PossibleAnswers& answers = answers_[concept_name];
+      made.options = answers.options;
+      made.origin = std::make_shared<const ListOrigin>(origin_of(
+          *order, sharing[order],
+          {.list = text_of(list), .labels = answers.labels, .spellings = answers.spellings}));
       if (options_.format.consecutive)
         numbering_.check(*order, join_text("concept ", made.concept_name, ", list ", made.name));
       add_trials(*order, made);
@@ -170,8 +130,8 @@ class ListMaker {
     }
   }
 
-  static ListOrigin origin_of(const Run& order, const std::vector<Person*>& people,
-                              ListOrigin origin) {
+  [[nodiscard]] ListOrigin origin_of(const Run& order, const std::vector<Person*>& people,
+                                     ListOrigin origin) const {
     for (std::size_t i = 0; i < order.size(); ++i) {
       if (order[i].object != nullptr) origin.objects.push_back(order[i].object->value);
       if (!starts_set(order, i)) continue;
@@ -186,20 +146,28 @@ class ListMaker {
         if (!run[i].shares_set(order[i]) || run[i].object != order[i].object) origin.sets.clear();
       }
       if (name != nullptr) origin.sets_seen[name->text()] = sets;
+      if (name != nullptr && rows_.groups.contains(name))
+        origin.groups[name->text()] = rows_.groups.at(name)->text();
     }
     return origin;
   }
 
   void add_trials(const Run& order, AnsweredList& list) const {
-    std::vector<AnsweredTrial<Stimulus>> set;
+    const AnswerKey key(list.origin->labels, list.options);
+    std::vector<Question<Stimulus>> set;
     for (std::size_t i = 0; i < order.size(); ++i) {
-      set.push_back({stimuli_.at(order[i].stimulus),
-                     side_of(list.origin->labels, field::label, *order[i].label, order[i].line)});
-      if (i + 1 == order.size() || starts_set(order, i + 1)) list.add_set(std::exchange(set, {}));
+      set.push_back(
+          {stimuli_.at(order[i].stimulus), key.of(field::label, order[i].label, order[i].line)});
+      if (i + 1 == order.size() || starts_set(order, i + 1))
+        list.add_questions(std::exchange(set, {}));
     }
   }
 
   void add_answers(const std::vector<Person*>& runs, AnsweredList& list) {
+    if (!list.options.empty() && rows_.first().has(field::yes) &&
+        !rows_.first().has(field::response))
+      refuse_counts(rows_.first());
+    const AnswerKey key(list.origin->labels, list.options);
     std::vector<PersonAnswers> people;
     for (const auto* person : runs) {
       const auto& [name, run] = *person;
@@ -207,11 +175,9 @@ class ListMaker {
         for (std::size_t i = 0; i < run.size(); ++i) add_counts(run[i], list.responses[i]);
         continue;
       }
-      auto& answers =
-          people.emplace_back(PersonAnswers{name == nullptr ? "1" : name->text()}).answers;
-      for (const Entry& entry : run)
-        answers.push_back(responses_.read(entry, list.origin->labels, list.labels[answers.size()]));
-      answers.resize(list.labels.size());
+      people.push_back({name == nullptr ? "1" : name->text()});
+      for (std::size_t i = 0; i < run.size(); ++i)
+        list.record(people.back(), i, responses_.read(run[i], key, list.label_of(i)));
     }
     if (!people.empty()) list.set_people(std::move(people));
   }
@@ -226,7 +192,8 @@ class ListMaker {
   TrialRows& rows_;
   const TrialOptions& options_;
   std::map<const std::vector<const Word*>*, Stimulus> stimuli_;
-  std::map<const Word*, LabelPair, ByOrder> labels_;  // by concept
+  AnswersByConcept answers_;
+  std::ptrdiff_t unlabelled_ = 0;
   Numbering numbering_;
   ResponseReader responses_;
   Experiment experiment_;
@@ -236,6 +203,8 @@ inline void check_options(const TrialOptions& options) {
   if (options.features.empty()) throw Error("name at least one feature");
   if (!options.positive.empty() && options.format.truth_values)
     throw Error("`positive` needs `features`: in this kind of table, true means yes");
+  if (options.categories && options.format.truth_values)
+    throw Error("`categories` needs `features`: this kind of table has true and false");
   if (!options.ordered) return;
   for (const auto& ordered : *options.ordered) {
     if (std::ranges::none_of(options.features,

@@ -174,8 +174,10 @@ inline bool looks_like_output(const std::filesystem::path& folder, const std::st
   std::string start = file_start(folder / name);
   for (const ResultTable& table : result_tables) {
     if (name != table.name) continue;
-    return start.starts_with(join_text(table.first_headings, '\n')) ||
-           start.starts_with(join_text(table.first_headings, table.later_headings, '\n'));
+    // Each release has had the headings of the one before, and perhaps more.
+    const std::string headings = start.substr(0, start.find('\n')) + ',';
+    return headings.size() > table.first_headings.size() && headings.size() <= start.size() &&
+           join_text(table.first_headings, table.later_headings, ',').starts_with(headings);
   }
   if (name == "report.html")
     return start.find("\n<title>Which language predicts people best?") != std::string::npos;

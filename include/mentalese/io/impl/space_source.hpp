@@ -29,31 +29,45 @@ using mentalese::detail::FoundSpace;
 inline constexpr std::string_view heading_middle = " sets of list ";
 
 // It covers the labels, since what was found on other labels is not this list's.
-inline std::string list_key(const AnsweredList& list) {
+inline std::string lesson_key(const AnsweredList& list, std::size_t option) {
   std::uint64_t hash = mix(mix(0, lower_case(list.concept_name)), lower_case(list.name));
   for (std::size_t set = 0; set < list.labels.sets(); ++set)
     hash = mix(hash, list.labels.start(set));
-  for (std::size_t i = 0; i < list.labels.size(); ++i) hash = mix(hash, list.labels[i] ? 1U : 0U);
-  return hexadecimal(hash);
+  for (std::size_t i = 0; i < list.labels.size(); ++i) {
+    hash = mix(hash, list.labels[i] ? 1U : 0U);
+    if (list.labels.weight(i) != 1) hash = mix(hash, to_text(list.labels.weight(i)));
+  }
+  return hexadecimal(option == 0 ? hash : mix(hash, option));
+}
+
+// Calls `visit(list, key)` for each lesson of a job.
+template <class Visit>
+void for_each_lesson(const ComparisonPlan& plan, const ComparisonJob& job, const Visit& visit) {
+  for (const AnsweredList& list : plan.lists) {
+    for (std::size_t k = 0; k < mentalese::detail::lessons_for(list, *job.candidate); ++k)
+      visit(list, lesson_key(list, k));
+  }
 }
 
 inline std::string found_space_text(const FoundSpace& space, const ComparisonPlan& plan,
-                                    std::string_view origin) {
+                                    const ComparisonJob& job, std::string_view origin) {
   std::string lines = expression_lines(space.shared);
-  for (std::size_t i = 0; i < space.by_list.size(); ++i) {
-    const std::string key = list_key(plan.lists[i]);
-    for (std::size_t seen = 0; seen < space.by_list[i].size(); ++seen) {
-      if (space.by_list[i][seen].empty()) continue;
+  auto next = space.by_list.begin();
+  for_each_lesson(plan, job, [&](const AnsweredList& /*list*/, const std::string& key) {
+    if (next == space.by_list.end()) return;
+    for (const auto& [seen, expressions] : ranges::views::enumerate(*next++)) {
+      if (expressions.empty()) continue;
       lines += join_text(space_heading, seen, heading_middle, key, '\n');
-      lines += expression_lines(space.by_list[i][seen]);
+      lines += expression_lines(expressions);
     }
-  }
+  });
   return space_text(lines, origin, space.by_list.empty() ? 1 : 2);
 }
 
 // Throws unless the file is of the kind that the plan needs, and has each of its lists.
-inline FoundSpace read_found_space(const std::filesystem::path& path, const RuleTable& table,
+inline FoundSpace read_found_space(const std::filesystem::path& path, const ComparisonJob& job,
                                    const ComparisonPlan& plan) {
+  const RuleTable& table = *job.candidate->table;
   FoundSpace space;
   std::map<std::string, std::map<std::size_t, std::vector<Expression>>> by_key;
   std::vector<Expression>* current = &space.shared;
@@ -73,15 +87,15 @@ inline FoundSpace read_found_space(const std::filesystem::path& path, const Rule
                 ", but the file has ", by_key.empty() ? "a pooled space" : "a space for each list");
   }
   if (plan.pools()) return space;
-  for (const AnsweredList& list : plan.lists) {
-    const auto& own = by_key[list_key(list)];
+  for_each_lesson(plan, job, [&](const AnsweredList& list, const std::string& key) {
+    const auto& own = by_key[key];
     if (own.empty() || own.rbegin()->first >= list.labels.sets()) {
       throw Error(path.string(), ": there is no space for concept '", list.concept_name,
                   "', list '", list.name, "' with these labels");
     }
     Discoveries& discoveries = space.by_list.emplace_back(list.labels.sets());
     for (const auto& [seen, expressions] : own) discoveries[seen] = expressions;
-  }
+  });
   return space;
 }
 
@@ -179,7 +193,7 @@ class SpaceSource {
   [[nodiscard]] FoundSpace read(const ComparisonJob& job) const {
     if (lacking.contains(job.space_name())) return {};
     const std::filesystem::path path = path_of(job);
-    FoundSpace space = read_found_space(path, *job.candidate->table, plan_);
+    FoundSpace space = read_found_space(path, job, plan_);
     if (checksum(file_content(path)) != checksums.at(space_file(job)))
       throw Error(path.string(), ": the file has changed during the run");
     for (const Expression& expression : space.shared) {

@@ -3,6 +3,7 @@
 // The files in `fits/`: one finished job each.
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <cstddef>
 #include <filesystem>
@@ -30,19 +31,34 @@ void for_each_figure(Summary& summary, const Visit& visit) {
   visit("tail_effective_size", summary.tail_effective_size);
 }
 
-inline std::string fit_text(const CandidateFit& fit, const std::string& run) {
-  Json body{{"converged", fit.converged},
-            {"evaluations", fit.evaluations},
-            {"hypotheses", fit.hypotheses},
-            {"prior_sums", fit.prior_sums ? Json(*fit.prior_sums) : Json()},
-            {"parameters", Json::object()}};
-  for (const ParameterEstimate& parameter : fit.parameters) {
-    Json& figures = body["parameters"][parameter.name] = {{"map", parameter.map}};
+inline Json parameters_json(const std::vector<ParameterEstimate>& parameters) {
+  Json all = Json::object();
+  for (const ParameterEstimate& parameter : parameters) {
+    Json& figures = all[parameter.name] = {{"map", parameter.map}};
+    if (parameter.interval)
+      figures["interval"] = {to_text(parameter.interval->lower),
+                             to_text(parameter.interval->upper)};
     if (!parameter.posterior) continue;
     for_each_figure(*parameter.posterior, [&](const char* key, double value) {
       // JSON has no infinity, which is the R-hat of chains that are stuck apart.
       figures[key] = std::isinf(value) ? Json(to_text(value)) : Json(value);
     });
+  }
+  return all;
+}
+
+inline std::string fit_text(const CandidateFit& fit, const std::string& run) {
+  Json body{{"converged", fit.converged},
+            {"evaluations", fit.evaluations},
+            {"hypotheses", fit.hypotheses},
+            {"prior_sums", fit.prior_sums ? Json(*fit.prior_sums) : Json()},
+            {"parameters", parameters_json(fit.parameters)}};
+  for (const PersonFit& person : fit.each_person) {
+    body["each_person"].push_back({{"participant", person.participant},
+                                   {"ll", person.log_likelihood},
+                                   {"log_evidence", person.log_evidence},
+                                   {"converged", person.converged},
+                                   {"parameters", parameters_json(person.parameters)}});
   }
   if (fit.divergences) body["divergences"] = *fit.divergences;
   if (!fit.left_out.empty()) body["left_out"] = fit.left_out;
@@ -66,12 +82,16 @@ inline std::string fit_text(const CandidateFit& fit, const std::string& run) {
   return dumped({{"format", fit_format}, {"run", run}, {"fit", body}}) + '\n';
 }
 
-inline Numbers stored_probabilities(const Json& object, const std::string& key, std::size_t count) {
-  auto values = stored<Numbers>(object, key.c_str());
-  check_same_size("numbers in '" + key + '\'', values.size(), "expected", count);
-  for (double& value : values) {
+// A model of each person may have `gaps`, where it knows only the answers that were given.
+inline Numbers stored_probabilities(const Json& object, const std::string& key, std::size_t count,
+                                    bool gaps = false) {
+  const auto cells = stored<std::vector<Json>>(object, key.c_str());
+  check_same_size("numbers in '" + key + '\'', cells.size(), "expected", count);
+  Numbers values;
+  for (const Json& cell : cells) {
+    double& value = values.emplace_back(cell.is_number() ? cell.get<double>() : std::nan(""));
     if (value > 1 && value < 1 + 1e-12) value = 1;  // rounding
-    check_probability("a probability", value);
+    if (!gaps || !cell.is_null()) check_probability("a probability", value);
   }
   return values;
 }
@@ -91,6 +111,27 @@ inline PosteriorSummary stored_posterior(const Json& figures) {
   return summary;
 }
 
+inline ParameterEstimate stored_estimate(const std::string& name, const Json& figures) {
+  ParameterEstimate estimate{name, stored<double>(figures, "map")};
+  if (!figures.contains("interval")) return estimate;
+  const auto [lower, upper] = stored<std::array<std::string, 2>>(figures, "interval");
+  estimate.interval = {read_real(lower).value_or(std::nan("")),
+                       read_real(upper).value_or(std::nan(""))};
+  return estimate;
+}
+
+inline std::vector<PersonFit> stored_each_person(const Json& body) {
+  std::vector<PersonFit> fits;
+  for (const Json& own : stored<std::vector<Json>>(body, "each_person")) {
+    fits.push_back({stored<std::string>(own, "participant"), stored<double>(own, "ll"),
+                    stored<double>(own, "log_evidence"), stored<bool>(own, "converged")});
+    const Json parameters = stored(own, "parameters");
+    for (const auto& one : parameters.items())
+      fits.back().parameters.push_back(stored_estimate(one.key(), one.value()));
+  }
+  return fits;
+}
+
 inline std::vector<ParameterEstimate> stored_parameters(const Json& all,
                                                         const std::vector<Parameter>& expected,
                                                         bool sampled) {
@@ -100,7 +141,7 @@ inline std::vector<ParameterEstimate> stored_parameters(const Json& all,
   std::vector<ParameterEstimate> estimates;
   for (const Parameter& parameter : expected) {
     const Json& figures = all[parameter.name];
-    estimates.push_back({parameter.name, stored<double>(figures, "map")});
+    estimates.push_back(stored_estimate(parameter.name, figures));
     check_between(parameter.name, estimates.back().map, parameter.lower - 1e-9,
                   parameter.upper + 1e-9);
     if (sampled) estimates.back().posterior = stored_posterior(figures);
@@ -126,7 +167,7 @@ inline PersonPredictions stored_people(const Json& people, std::span<const Answe
                                        bool has_rules) {
   using mentalese::detail::sum_over_runs;
   PersonPredictions result{
-      stored_probabilities(people, "scored", sum_over_runs(lists, &Labels::size)),
+      stored_probabilities(people, "scored", sum_over_runs(lists, &Labels::size), true),
       {},
       stored<double>(people, "train_ll")};
   const std::size_t sets = has_rules ? sum_over_runs(lists, &Labels::sets) : 0;
@@ -145,9 +186,9 @@ inline std::optional<CandidateFit> read_fit(const std::filesystem::path& path,
     std::optional<CandidateFit> fit;
     if (stored<std::string>(document, "run") != run) return fit;
     const Json body = stored(document, "fit");
-    const bool first_hold_out = job.repeat == 0 && plan.settings.folds == 0;
+    const bool is_personal = job.candidate->person_model != nullptr;
     fit = {stored_parameters(stored(body, "parameters"), parameters_of(plan, job),
-                             first_hold_out && plan.settings.samples > 0),
+                             job.repeat == 0 && plan.settings.samples > 0),
            stored<bool>(body, "converged"), stored<std::size_t>(body, "evaluations"),
            stored<double>(body, "hypotheses")};
     check_nonnegative("'hypotheses'", fit->hypotheses);
@@ -158,9 +199,10 @@ inline std::optional<CandidateFit> read_fit(const std::filesystem::path& path,
     if (body.contains("near_the_cap"))
       fit->near_the_cap = stored<std::vector<std::string>>(body, "near_the_cap");
     if (plan.settings.folds == 0)
-      fit->train = stored_probabilities(body, "train", trials_in(plan.train()));
-    fit->held_out = stored_probabilities(body, "scored", trials_in(plan.scored()));
-    if (job.candidate->person_model)
+      fit->train = stored_probabilities(body, "train", trials_in(plan.train()), is_personal);
+    fit->held_out = stored_probabilities(body, "scored", trials_in(plan.scored()), is_personal);
+    if (job.repeat == 0 && plan.settings.each_person) fit->each_person = stored_each_person(body);
+    if (is_personal)
       fit->people =
           stored_people(stored(body, "people"), plan.scored(), job.candidate->held != nullptr);
     if (body.contains("leaders")) fit->top_hypotheses = stored_curves(body, plan.scored());

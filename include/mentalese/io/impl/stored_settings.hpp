@@ -34,6 +34,7 @@ inline Json recorded_settings(const FolderSettings& folder, const ComparisonPlan
     const Json value = shown_setting(setting);
     // Runs that are from before a setting was added have its first value, and lack its key.
     if ((name == "hold_out" && value == "concepts") || (name == "labellings" && value == 0)) return;
+    if (name == "each_person" && value == false) return;
     if (plan.enumerates && (name == "method" || name == "space_from")) return;
     if (name == "search_on") add("spaces", folder.spaces.folder.string());
     add(name, value);

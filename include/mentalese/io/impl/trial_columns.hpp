@@ -33,6 +33,8 @@ enum : std::size_t {
   yes,
   no,
   total,
+  group,
+  simulated,
   first_feature
 };
 }  // namespace field
@@ -59,7 +61,9 @@ inline std::vector<Field> usual_roles() {
       {"response", {"response", "key_resp.keys"}},
       {"yes", {"yes"}},
       {"no", {"no"}},
-      {"total", {}}};
+      {"total", {}},
+      {"group", {"group"}},
+      {"simulated", {"simulated"}}};
 }
 
 // Where the fields are under one header.
@@ -113,8 +117,9 @@ class TrialColumns {
     for (const auto& [role, heading] : options.columns) {
       const std::size_t at = find(role);
       if (at == fields.size()) {
-        throw Error("`columns` names the role '", role, "', but the roles are participant, ",
-                    "concept, list, block, trial, object, label, response, yes, no and total");
+        throw Error(
+            "`columns` names the role '", role, "', but the roles are participant, ",
+            "concept, list, block, trial, object, label, response, yes, no, total and group");
       }
       named[at] = {heading};
       if (!shared || heading.empty()) drop_usual_columns(fields[at]);
@@ -139,10 +144,12 @@ class TrialColumns {
     }
   }
 
-  // The field of that name, or the number of fields.
+  // The field of that name, or the number of fields. A feature comes before a role.
   [[nodiscard]] std::size_t find(std::string_view name) const {
-    const auto is_it = [&](const Field& one) { return is_heading(name, {one.name}); };
-    return static_cast<std::size_t>(std::ranges::find_if(fields, is_it) - fields.begin());
+    for (std::size_t at = fields.size(); at-- > 0;) {
+      if (is_heading(name, {fields[at].name})) return at;
+    }
+    return fields.size();
   }
 
   // The name under which the layout has this heading, which is added if it is new.

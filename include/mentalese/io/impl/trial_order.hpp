@@ -14,7 +14,7 @@
 #include <mentalese/io/impl/trial_rows.hpp>
 #include <mentalese/study/experiment.hpp>
 
-// The two labels of a concept, which of them counts as yes, and responses in their terms.
+// The labels of a concept, which of two counts as yes, and responses in their terms.
 
 namespace mentalese::io::detail {
 
@@ -51,29 +51,54 @@ inline bool orient(LabelPair& labels, const std::string& positive) {
   return is_last.has_value();
 }
 
-// The side of a row's label or response.
-inline bool side_of(const LabelPair& labels, std::size_t role, const Word& word, const Line& line) {
-  if (const auto side = side_of(labels, word.value)) return *side;
-  if (labels[0].empty()) line.fail(role, word.text(), "is not true or false (or T/F, yes/no, 1/0)");
-  line.fail(role, word.text(), "is neither of the labels, '", labels[1], "' and '", labels[0],
-            "'; say which it is with `recode` ", role == field::label ? "label" : "response", ':',
-            word.value, "=LABEL", role == field::label ? "" : ", or name it in `missing`");
-}
+// The possible answers of a concept: two labels, or else options.
+class AnswerKey {
+ public:
+  AnswerKey(LabelPair pair, const std::vector<std::string>& names) : labels(std::move(pair)) {
+    for (const std::string& name : names) options.push_back(comparable(name));
+  }
+
+  // As in `Question`.
+  [[nodiscard]] std::optional<std::size_t> find(const std::string& value) const {
+    if (options.empty()) return side_of(labels, value);
+    const auto found = std::ranges::find(options, value);
+    return found == options.end() ? std::nullopt
+                                  : std::optional<std::size_t>(found - options.begin());
+  }
+
+  // That of a row's label or response, if it has one.
+  [[nodiscard]] std::optional<std::size_t> of(std::size_t role, const Word* word,
+                                              const Line& line) const {
+    if (word == nullptr) return std::nullopt;
+    if (const auto choice = find(word->value)) return choice;
+    if (options.empty() && labels[0].empty())
+      line.fail(role, word->text(), "is not true or false (or T/F, yes/no, 1/0)");
+    line.fail(role, word->text(),
+              options.empty()
+                  ? join_text("is neither of the labels, '", labels[1], "' and '", labels[0], "'")
+                  : "is none of the categories: " + first_few(options),
+              "; say which it is with `recode` ", role == field::label ? "label" : "response", ':',
+              word->value, "=LABEL", role == field::label ? "" : ", or name it in `missing`");
+  }
+
+  LabelPair labels;
+  std::vector<std::string> options;
+};
 
 // Reads responses, and then checks that they make sense as answers to their trials.
 class ResponseReader {
  public:
-  std::optional<bool> read(const Entry& entry, const LabelPair& labels, bool label) {
-    Group& group = groups_[labels];
+  std::optional<std::size_t> read(const Entry& entry, const AnswerKey& key,
+                                  std::optional<std::size_t> label) {
+    Group& group = groups_[key.labels];
     group.source = entry.line.placement;
     // PsychoPy writes None where no key was pressed.
-    if (entry.response == nullptr ||
-        (entry.response->value == "none" && !side_of(labels, "none"))) {
+    if (entry.response == nullptr || (entry.response->value == "none" && !key.find("none"))) {
       if (group.blanks++ == 0) group.first_blank = entry.line;
       return std::nullopt;
     }
-    const bool answer = side_of(labels, field::response, *entry.response, entry.line);
-    group.tally.add(label, answer);
+    const auto answer = key.of(field::response, entry.response, entry.line);
+    if (key.options.empty()) group.tally.add(label, *answer);
     return answer;
   }
 
@@ -83,8 +108,8 @@ class ResponseReader {
     for (const auto& [given, group] : groups_) {
       const LabelPair labels = given[0].empty() ? LabelPair{"false", "true"} : given;
       const mentalese::detail::AnswerTally& tally = group.tally;
-      if (group.blanks > 1 && (tally.answers(false) == 0) != (tally.answers(true) == 0)) {
-        const std::string& unused = labels[tally.answers(true) == 0 ? 1 : 0];
+      if (group.blanks > 1 && tally.has(0) != tally.has(1)) {
+        const std::string& unused = labels[tally.has(0) ? 1 : 0];
         group.first_blank.fail(
             field::response, "", "is one of ", group.blanks, " missing responses, and '", unused,
             "' is never a response; if a blank means that, say `recode` response:=", unused);
@@ -110,6 +135,11 @@ class ResponseReader {
 
   std::map<LabelPair, Group> groups_;
 };
+
+[[noreturn]] inline void refuse_counts(const Placement& table) {
+  throw Error(table.source,
+              ": counts of yes and no need two categories; give a row for each answer");
+}
 
 inline bool starts_set(const Run& run, std::size_t at) {
   return at == 0 || !run[at].shares_set(run[at - 1]);
@@ -176,7 +206,7 @@ inline void sort_run(Run& run) {
 inline void check_echoes(const Run& run) {
   const auto is_blank = [](const Entry& e) {
     return value_of(e.response).empty() ||
-           (e.response->value == "none" && e.label->value != "none");
+           (e.response->value == "none" && value_of(e.label) != "none");
   };
   const auto blanks = static_cast<std::size_t>(std::ranges::count_if(run, is_blank));
   std::vector<const Entry*> echoes;

@@ -110,7 +110,7 @@ class TrialRows {
   [[nodiscard]] std::vector<std::string> notes() const {
     std::vector<std::string> roles;
     for (std::size_t at = 0; at < field::first_feature; ++at) {
-      if (!first().has(at)) continue;
+      if (!first().has(at) || (at == field::group && groups.empty())) continue;
       roles.push_back(
           join_text(columns_.fields[at].name, '=', first().headings[first().positions[at]]));
     }
@@ -136,6 +136,9 @@ class TrialRows {
   // By field.
   std::deque<Words> words;
   std::set<std::vector<const Word*>> stimuli;
+  // By participant.
+  std::map<const Word*, const Word*> groups;
+  bool simulated = false;
 
  private:
   struct Filter {
@@ -150,7 +153,7 @@ class TrialRows {
     if (at == words.size() && shared_) return;  // perhaps a feature of the other table
     if (at == words.size() || at == field::trial || (at >= field::yes && at <= field::total)) {
       throw Error("`recode` names '", name, "', but it takes a feature, or participant, concept, ",
-                  "list, block, object, label or response");
+                  "list, block, object, label, response or group");
     }
   }
 
@@ -176,7 +179,7 @@ class TrialRows {
         std::ranges::equal(placements_.back().headings, row.headings()))
       return;
     const Placement& now = placements_.emplace_back(columns_.place(row));
-    for (std::size_t at = 0; at < field::first_feature; ++at) {
+    for (std::size_t at = 0; at < field::group; ++at) {
       if (now.has(at) == first().has(at)) continue;
       throw Error(now.source, ", line ", row.line(), ": the header above this row has ",
                   now.has(at) ? "a" : "no", " column for the ", columns_.fields[at].name,
@@ -232,8 +235,25 @@ class TrialRows {
     entry.counts = read_counts(row, *line.placement);
     const Word* person = names_by_file_ ? words[field::participant].add(file_name_, line)
                                         : name(field::participant, row, line);
+    note_group(person, row, line);
+    const Word* const mark = words[field::simulated].read(row, line);
+    simulated = simulated || truth_of(value_of(mark)) == true;
     runs[name(field::concept_name, row, line)][name(field::list, row, line)][person].push_back(
         entry);
+  }
+
+  // A column that is merely headed `group` may be of something else than people.
+  void note_group(const Word* person, const Row& row, const Line& line) {
+    const Word* const group = words[field::group].read(row, line);
+    if (group == nullptr || !are_groups_of_people_) return;
+    const Word* const known = groups.try_emplace(person, group).first->second;
+    if (known == group) return;
+    if (std::ranges::any_of(options_.columns,
+                            [](auto& one) { return same_name(one.first, "group"); }))
+      line.fail(field::group, group->text(), "is a second group for its participant, after ",
+                shown(known->text()));
+    are_groups_of_people_ = false;
+    groups.clear();
   }
 
   // Says whether the row is a trial: instructions and fixation crosses have rows too.
@@ -244,10 +264,8 @@ class TrialRows {
       values.push_back(words[at].read(row, entry.line));
     const auto is_missing = [](const Word* word) { return word == nullptr; };
     if (entry.label == nullptr && std::ranges::all_of(values, is_missing)) return false;
-    if (entry.label == nullptr && wanted_ == Wanted::trials) {
-      row.fail(columns[field::label],
-               "is no label; leave out trials that had no feedback, with `where` label!=");
-    }
+    if (entry.label == nullptr && wanted_ == Wanted::trials && options_.format.truth_values)
+      row.fail(columns[field::label], "is no label, which this kind of table needs in every row");
     for (std::size_t at = 0; at < values.size(); ++at) {
       if (values[at] != nullptr) continue;
       row.fail(columns[field::first_feature + at],
@@ -306,6 +324,7 @@ class TrialRows {
   std::deque<Placement> placements_;
   std::string file_name_;
   bool names_by_file_ = false;
+  bool are_groups_of_people_ = true;
   double rows_ = 0;
   std::size_t filtered_ = 0;
   std::size_t skipped_ = 0;

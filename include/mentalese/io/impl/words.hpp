@@ -95,10 +95,7 @@ class Words {
  private:
   // Recruiting services give out names that differ only in case.
   [[nodiscard]] std::string value_in(std::string_view text) const {
-    if (field_ == field::participant) return without_padding(text);
-    std::string value = plain_value(text);
-    if (plain_number(value)) std::ranges::replace(value, ',', '.');
-    return value;
+    return field_ == field::participant ? without_padding(text) : comparable(text);
   }
 
   // The cell after recoding; empty if it is missing.
@@ -197,6 +194,7 @@ struct FeatureWords {
 
 inline void put_in_order(Feature& feature, const std::vector<std::string>& given, bool numeric) {
   feature.ordered = true;
+  feature.continuous = given.empty() && feature.values.size() > Feature::most_levels;
   if (given.empty() && numeric) return;
   if (given.empty()) {
     throw Error("`ordered` must give the order of the values of ", feature.name, ": ",
@@ -231,6 +229,7 @@ inline FeatureWords feature_of(const std::string& name, std::size_t field, const
   if (!options.ordered) {
     check_stray_text(field, words);
     made.feature.ordered = numbers.size() > 2;
+    made.feature.continuous = numbers.size() > Feature::most_levels;
     return made;
   }
   for (const auto& [ordered, given] : *options.ordered) {

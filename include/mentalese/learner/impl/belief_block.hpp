@@ -16,15 +16,53 @@
 #include <utility>
 #include <vector>
 
-#include <Eigen/Core>
-
 #include <mentalese/inference/impl/predictive.hpp>
 #include <mentalese/support/log_space.hpp>
+#include <mentalese/support/vectors.hpp>
 
 namespace mentalese::detail {
 
 inline constexpr std::size_t block_sets = 8;
-using Lanes = Eigen::Array<double, block_sets, 1>;  // one for each set
+
+// A number for each set. Not an array of Eigen's, whose instructions are fixed when it is compiled.
+struct alignas(64) Lanes {
+  using Half [[gnu::vector_size(32)]] = double;
+
+  Lanes() = default;
+  Lanes(double all) : low{all, all, all, all}, high(low) {}
+  Lanes(const Half& first, const Half& second) : low(first), high(second) {}
+
+  double& operator[](std::size_t lane) { return reinterpret_cast<double*>(this)[lane]; }
+  double operator[](std::size_t lane) const { return lane < 4 ? low[lane] : high[lane - 4]; }
+
+  friend Lanes operator+(const Lanes& a, const Lanes& b) {
+    return {a.low + b.low, a.high + b.high};
+  }
+  friend Lanes operator-(const Lanes& a, const Lanes& b) {
+    return {a.low - b.low, a.high - b.high};
+  }
+  friend Lanes operator*(const Lanes& a, const Lanes& b) {
+    return {a.low * b.low, a.high * b.high};
+  }
+  friend Lanes operator/(const Lanes& a, const Lanes& b) {
+    return {a.low / b.low, a.high / b.high};
+  }
+  void operator+=(const Lanes& other) {
+    low += other.low;
+    high += other.high;
+  }
+
+  [[nodiscard]] bool is_between(double least, double most) const {
+    bool all = true;
+    for (std::size_t i = 0; i < block_sets; ++i)
+      all = all && (*this)[i] > least && (*this)[i] < most;
+    return all;
+  }
+
+  Half low;
+  Half high;
+};
+
 using ByteTable = std::array<Lanes, 256>;
 
 // For each byte, `identity` combined with the entries of `by_column` whose bits are set.
@@ -32,7 +70,7 @@ template <class Combine>
 std::vector<ByteTable> spread(std::span<const Lanes> by_column, double identity, Combine combine) {
   std::vector<ByteTable> tables(by_column.size() / 8);
   for (std::size_t i = 0; i < tables.size(); ++i) {
-    tables[i][0].setConstant(identity);
+    tables[i][0] = identity;
     for (unsigned byte = 1; byte < 256; ++byte) {
       const auto lowest = static_cast<std::size_t>(std::countr_zero(byte));
       tables[i][byte] = combine(tables[i][byte & (byte - 1)], by_column[8 * i + lowest]);
@@ -41,15 +79,9 @@ std::vector<ByteTable> spread(std::span<const Lanes> by_column, double identity,
   return tables;
 }
 
-inline std::vector<ByteTable> zero_tables(std::size_t count) {
-  std::vector<ByteTable> tables(count);
-  for (ByteTable& table : tables) table.fill(Lanes::Zero());
-  return tables;
-}
-
 // For each column, the sum over the bytes in which its bit is set. Entry 0 becomes the total.
 inline std::vector<Lanes> gather(std::vector<ByteTable>& tables) {
-  std::vector<Lanes> by_column(8 * tables.size(), Lanes::Zero());
+  std::vector<Lanes> by_column(8 * tables.size());
   for (std::size_t i = 0; i < tables.size(); ++i) {
     for (std::size_t bit = 8; bit-- > 0;) {
       for (std::size_t low = 0; low < (1U << bit); ++low) {
@@ -84,8 +116,8 @@ class BeliefBlock {
         first_(first_asked / 8),
         seen_(seen),
         in_all_lanes_(arrived(seen[0])) {
-    sum_beliefs<false>();
-    if (!(total_.minCoeff() > 1e-200)) {
+    with_wide_vectors([&] { sum_beliefs<false>(); });
+    if (!is_precise()) {
       find_offset();
       sum_beliefs<true>();
     }
@@ -93,13 +125,13 @@ class BeliefBlock {
 
   // False if even the best hypotheses are so unlikely that rounding could decide between them.
   [[nodiscard]] bool is_precise() const {
-    return (offset_ > -largest_precise_score).all() && (total_ > 1e-200).all() &&
-           total_.allFinite();
+    return offset_.is_between(-largest_precise_score, -impossible) &&
+           total_.is_between(1e-200, -impossible);
   }
 
   // For each column, the posterior probability of a mistake on it; only asked ones are valid.
   [[nodiscard]] double mistake(std::size_t column, std::size_t lane) const {
-    return mistakes_[column - 8 * first_][static_cast<Eigen::Index>(lane)];
+    return mistakes_[column - 8 * first_][lane];
   }
 
   struct Slopes {
@@ -110,14 +142,17 @@ class BeliefBlock {
   // `slopes` has, for each column, the slope for `mistake` in each lane.
   [[nodiscard]] Slopes pull_back(std::vector<Lanes> slopes) const {
     slopes.erase(slopes.begin(), slopes.begin() + static_cast<std::ptrdiff_t>(8 * first_));
-    Lanes mean = Lanes::Zero();
+    Lanes mean = 0;
     for (std::size_t i = 0; i < slopes.size(); ++i) {
-      slopes[i] /= total_;
+      slopes[i] = slopes[i] / total_;
       mean += slopes[i] * mistakes_[i];
     }
     const std::vector<ByteTable> tables =
         spread(slopes, 0, [](const Lanes& a, const Lanes& b) -> Lanes { return a + b; });
-    return in_logs_ ? sum_slopes<true>(tables, mean) : sum_slopes<false>(tables, mean);
+    if (in_logs_) return sum_slopes<true>(tables, mean);
+    Slopes found;
+    with_wide_vectors([&] { found = sum_slopes<false>(tables, mean); });
+    return found;
   }
 
  private:
@@ -129,7 +164,10 @@ class BeliefBlock {
   // `values`, with `otherwise` in the lanes that a pattern has not reached.
   [[nodiscard, gnu::always_inline]] Lanes if_arrived(std::size_t pattern, const Lanes& values,
                                                      double otherwise) const {
-    return (seen_ >= patterns_->arrivals[pattern]).select(values, otherwise);
+    const Lanes arrival = static_cast<double>(patterns_->arrivals[pattern]);
+    const Lanes other = otherwise;
+    return {seen_.low >= arrival.low ? values.low : other.low,
+            seen_.high >= arrival.high ? values.high : other.high};
   }
 
   template <bool InLogs>
@@ -143,10 +181,10 @@ class BeliefBlock {
     }
   }
 
-  // Not Eigen's, which differs between instruction sets and is not 0 at minus infinity.
-  static Lanes exponential(Lanes logs) {
-    for (double& value : logs) value = std::exp(value);
-    return logs;
+  static Lanes exponential(const Lanes& logs) {
+    Lanes values = 0;
+    for (std::size_t i = 0; i < block_sets; ++i) values[i] = std::exp(logs[i]);
+    return values;
   }
 
   template <bool InLogs>
@@ -157,7 +195,7 @@ class BeliefBlock {
       if constexpr (InLogs) {
         result += tables[i][bytes[i]];
       } else {
-        result *= tables[i][bytes[i]];
+        result = result * tables[i][bytes[i]];
       }
     }
     return result;
@@ -186,11 +224,13 @@ class BeliefBlock {
   void find_offset() {
     in_logs_ = true;
     const std::vector<ByteTable> tables = likelihood_tables<true>();
-    offset_.setConstant(impossible);
+    offset_ = impossible;
     for (std::size_t i = 0; i < prior_.size(); ++i) {
       const std::uint8_t* bytes = &patterns_->bytes[i * patterns_->width];
       const Lanes logs = combine<true>(tables, bytes, tables.size()) + std::log(prior_[i] + 1e-300);
-      offset_ = offset_.max(if_arrived(i, logs, impossible));
+      const Lanes own = if_arrived(i, logs, impossible);
+      for (std::size_t lane = 0; lane < block_sets; ++lane)
+        offset_[lane] = std::max(offset_[lane], own[lane]);
     }
   }
 
@@ -198,7 +238,7 @@ class BeliefBlock {
   [[gnu::flatten]] void sum_beliefs() {
     const std::size_t width = costs_.size() / 8;
     const std::size_t first = first_;
-    std::vector<ByteTable> sums = zero_tables(width - first);
+    std::vector<ByteTable> sums(width - first);
     for_each_pattern<InLogs>(
         [&](std::size_t pattern, const std::uint8_t* bytes, const Lanes& likelihood) {
           const Lanes weight = likelihood * prior_[pattern];
@@ -206,7 +246,7 @@ class BeliefBlock {
         });
     mistakes_ = gather(sums);
     total_ = sums[0][0];
-    for (Lanes& mistake : mistakes_) mistake /= total_;
+    for (Lanes& mistake : mistakes_) mistake = mistake / total_;
   }
 
   template <bool InLogs>
@@ -214,15 +254,14 @@ class BeliefBlock {
                                                 const Lanes& mean) const {
     const std::size_t width = costs_.size() / 8;
     const std::size_t first = first_;
-    std::vector<ByteTable> sums = zero_tables(width);
+    std::vector<ByteTable> sums(width);
     std::vector<double> by_prior(patterns_->count());
     for_each_pattern<InLogs>([&](std::size_t pattern, const std::uint8_t* bytes,
                                  const Lanes& likelihood) {
       Lanes slope = likelihood * (combine<true>(slope_tables, bytes + first, width - first) - mean);
-      // In a fixed order, which Eigen's sum is not.
-      by_prior[pattern] = ((slope[0] + slope[4]) + (slope[2] + slope[6])) +
-                          ((slope[1] + slope[5]) + (slope[3] + slope[7]));
-      slope *= prior_[pattern];
+      const Lanes::Half pairs = slope.low + slope.high;
+      by_prior[pattern] = (pairs[0] + pairs[2]) + (pairs[1] + pairs[3]);
+      slope = slope * prior_[pattern];
       for (std::size_t i = 0; i < width; ++i) sums[i][bytes[i]] += slope;
     });
     return {std::move(by_prior), gather(sums)};
@@ -235,8 +274,8 @@ class BeliefBlock {
   Lanes seen_;
   std::size_t in_all_lanes_;  // the number of patterns that are
   bool in_logs_ = false;
-  Lanes offset_ = Lanes::Zero();
-  Lanes total_ = Lanes::Zero();
+  Lanes offset_ = 0;
+  Lanes total_ = 0;
   std::vector<Lanes> mistakes_;
 };
 

@@ -80,7 +80,8 @@ class CollapsedList {
 
   struct Column {
     std::size_t first_input;
-    std::vector<std::size_t> sets{};  // of each of its inputs
+    std::vector<std::array<std::uint32_t, 2>>
+        uses{};  // the set of each of its inputs, and that input
   };
 
   Labels labels;
@@ -143,7 +144,8 @@ class CollapsedList {
     for (std::size_t set = 0; set < labels.sets(); ++set) {
       for (std::size_t i = labels.start(set); i < labels.start(set + 1); ++i) {
         if (column_of[i] == columns.size()) columns.push_back({i});
-        columns[column_of[i]].sets.push_back(set);
+        columns[column_of[i]].uses.push_back(
+            {static_cast<std::uint32_t>(set), static_cast<std::uint32_t>(i)});
       }
     }
     if (!merges) return;

@@ -24,7 +24,7 @@ class ListBeliefs {
   // The learner has seen all but the last `lag` of the earlier sets.
   ListBeliefs(const CollapsedList& list, std::span<const double> mass, const LabelNoise& noise,
               std::size_t lag)
-      : list_(&list), noise_(noise), costs_(noise, list.labels.sets()), lag_(lag) {
+      : list_(&list), noise_(noise), costs_(noise, list.labels), lag_(lag) {
     if (list.levels.empty()) return;
     std::vector<double> own;
     for (const std::uint32_t member : list.members) own.push_back(mass[member]);
@@ -110,7 +110,7 @@ class ListBeliefs {
     std::vector<double> scores(list_->labels.sets() + 1);
     for_each_column([&](std::size_t column, bool label, std::span<const double> mistakes) {
       costs_.score(label, mistakes, scores);
-      for_each_lane(column, [&](std::size_t block, Eigen::Index lane, std::size_t seen) {
+      for_each_lane(column, [&](std::size_t block, std::size_t lane, std::size_t seen) {
         costs[block][column][lane] = scores[seen];
       });
     });
@@ -120,10 +120,9 @@ class ListBeliefs {
       for_each_question(block, [&](std::size_t input, std::size_t /*lane*/) {
         first_asked = std::min(first_asked, list_->column_of[input]);
       });
-      Lanes seen;
-      for (Eigen::Index lane = 0; lane < seen.size(); ++lane) {
-        const std::size_t set =
-            std::min(block.first_set + static_cast<std::size_t>(lane), block.end_set - 1);
+      Lanes seen = 0;
+      for (std::size_t lane = 0; lane < block_sets; ++lane) {
+        const std::size_t set = std::min(block.first_set + lane, block.end_set - 1);
         seen[lane] = static_cast<double>(set - std::min(set, lag_));
       }
       const BeliefBlock& beliefs =
@@ -146,7 +145,7 @@ class ListBeliefs {
       const auto& block = list_->blocks[i];
       std::vector<Lanes> by_mistake = zero_columns(block);
       for_each_question(block, [&](std::size_t input, std::size_t lane) {
-        by_mistake[list_->column_of[input]][static_cast<Eigen::Index>(lane)] +=
+        by_mistake[list_->column_of[input]][lane] +=
             list_->labels[input] ? -slopes[input] : slopes[input];
       });
       BeliefBlock::Slopes own = blocks_[i].pull_back(std::move(by_mistake));
@@ -163,7 +162,7 @@ class ListBeliefs {
     std::vector<double> by_score;
     for_each_column([&](std::size_t column, bool label, std::span<const double> mistakes) {
       by_score.assign(mistakes.size(), 0);
-      for_each_lane(column, [&](std::size_t block, Eigen::Index lane, std::size_t seen) {
+      for_each_lane(column, [&](std::size_t block, std::size_t lane, std::size_t seen) {
         by_score[seen] += by_cost[block][column][lane];
       });
       costs_.score(label, mistakes, scores);
@@ -173,8 +172,7 @@ class ListBeliefs {
   }
 
   static std::vector<Lanes> zero_columns(const CollapsedList::Block& block) {
-    std::vector<Lanes> zeros((block.columns + 7) / 8 * 8, Lanes::Zero());
-    return zeros;
+    return std::vector<Lanes>((block.columns + 7) / 8 * 8);
   }
 
   // Gives each column with its label, and the series of mistakes that being wrong about it makes.
@@ -183,7 +181,8 @@ class ListBeliefs {
     std::vector<double> mistakes;
     for (std::size_t column = 0; column < list_->columns.size(); ++column) {
       mistakes.assign(list_->labels.sets() + 1, 0);
-      for (const std::size_t set : list_->columns[column].sets) ++mistakes[set + 1];
+      for (const auto [set, input] : list_->columns[column].uses)
+        mistakes[set + 1] += list_->labels.weight(input);
       visit(column, list_->labels[list_->columns[column].first_input], mistakes);
     }
   }
@@ -195,7 +194,7 @@ class ListBeliefs {
       const auto& [first_set, end_set, columns, level] = list_->blocks[i];
       if (column >= columns) return;
       for (std::size_t set = first_set; set < end_set; ++set) {
-        visit(i, static_cast<Eigen::Index>(set - first_set), set - std::min(set, lag_));
+        visit(i, set - first_set, set - std::min(set, lag_));
       }
     }
   }

@@ -55,7 +55,7 @@ struct LabelledSets {
         double mistakes = 0;
         for (std::size_t i = labels.start(set); i < labels.start(set + 1); ++i) {
           key = mix(key, extensions[h][i] ? 1U : 2U);
-          mistakes += extensions[h][i] == labels[i] ? 0 : 1;
+          mistakes += extensions[h][i] == labels[i] ? 0 : labels.weight(i);
         }
         own.way_of.push_back(static_cast<std::uint32_t>(ways.add(key, h)));
         own.mistakes.resize(ways.representatives.size(), mistakes);

@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <functional>
 #include <iterator>
+#include <numeric>
 #include <optional>
 #include <span>
 #include <tuple>
@@ -162,6 +163,7 @@ class LessonEvolution {
   static constexpr std::size_t least_members = 50'000;
   static constexpr std::size_t bred_founders = 2000;  // the others join only as the best of a class
   static constexpr double pcfg_temperature = 1.5;     // at 1, long rules are taken up too late
+  static constexpr std::size_t settled_sets = 32;
   static constexpr double moving_twice = 0.2;
   // A child that misses the best by less may be among them soon.
   static constexpr double margin = 4;
@@ -195,7 +197,13 @@ class LessonEvolution {
     best_ = BestClasses(classes_);
     views_.assign(elite_views, Elites<std::size_t>(false));
     perfect_ = score_->split(lesson_.labels.bits());
-    for (std::size_t i = 0; i < members_.size(); ++i) {
+    // Late in a list the leaders seldom change. Taken first, they show most others to be hopeless.
+    std::vector<std::size_t> order(members_.size());
+    std::iota(order.begin(), order.end(), 0);
+    if (seen >= settled_sets)
+      std::ranges::stable_partition(order, [&](std::size_t i) { return entered_[i]; });
+    entered_.assign(members_.size(), false);
+    for (const std::size_t i : order) {
       if (is_hopeless(members_[i])) continue;
       rescore(members_[i]);
       enter(i, views_for(members_[i], nullptr));
@@ -265,6 +273,7 @@ class LessonEvolution {
   std::size_t keep_child() {
     known_.insert(child_.hash);
     members_.push_back(child_);
+    entered_.push_back(false);
     return members_.size() - 1;
   }
 
@@ -307,6 +316,7 @@ class LessonEvolution {
   void enter(std::size_t i, Views in_views) {
     const Member& member = members_[i];
     if (!(member.score() > impossible)) return;
+    entered_[i] = in_views != Views{} || member.score() >= best_.floor();
     for (std::size_t view = 0; view < elite_views; ++view) {
       if (in_views[view]) views_[view].offer(i, member.expression.size(), member.merit(view));
     }
@@ -382,6 +392,8 @@ class LessonEvolution {
   std::array<double, 2> perfect_{};
   std::size_t in_view_ = 0;  // the inputs of the sets seen, and of the next
   std::vector<Member> members_;
+  std::vector<bool>
+      entered_;  // by member: whether it has been among the best or the elites since the last set
   tsl::robin_set<std::uint64_t> known_;  // their hashes
   BestClasses best_{classes_};
   std::vector<Elites<std::size_t>> views_;

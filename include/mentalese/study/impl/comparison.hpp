@@ -133,6 +133,8 @@ MENTALESE_INLINE ComparisonResults run_comparison(const ComparisonPlan& plan,
     const std::vector<ConceptTrials> concepts = trials_by_concept(plan.scored());
     results = {ranking_of(plan, fits, concepts), scored_concepts(plan.scored(), concepts),
                warnings_about(plan, fits), difficulty_trials(concepts)};
+    results.people = scored_people(plan, results.ranking);
+    results.scored.assign(plan.scored().begin(), plan.scored().end());
   });
   return results;
 }

@@ -25,7 +25,8 @@
 // In the order of `run.json`, on which the keys of stored runs depend.
 BOOST_HANA_ADAPT_STRUCT(mentalese::ComparisonSettings, space, hold_out, method, space_from,
                         labellings, search_on, bound, steps, top, max_size, refresh,
-                        max_evaluations, samples, folds, repeats, seed, starts, parameter_priors);
+                        max_evaluations, samples, folds, repeats, seed, starts, parameter_priors,
+                        each_person);
 
 namespace mentalese::detail {
 
@@ -92,6 +93,14 @@ inline std::size_t trials_in(std::span<const AnsweredList> lists) {
   return trials;
 }
 
+inline double count_answers(std::span<const AnsweredList> lists) {
+  double answers = 0;
+  for (const AnsweredList& list : lists) {
+    for (const auto [yes, no] : list.responses) answers += static_cast<double>(yes) + no;
+  }
+  return answers;
+}
+
 // The sum over each person's run of `count(labels)`.
 template <class Count>
 std::size_t sum_over_runs(std::span<const AnsweredList> lists, const Count& count) {
@@ -101,24 +110,20 @@ std::size_t sum_over_runs(std::span<const AnsweredList> lists, const Count& coun
   return sum;
 }
 
-// Calls `visit(list, person, p_yes)` for each scored run, with the P(yes) of its trials.
-template <class Visit>
-void for_each_person(std::span<const AnsweredList> lists, const CandidateFit& fit,
-                     const Visit& visit) {
-  std::span<const double> shared = fit.held_out;
-  std::span<const double> own = fit.people.held_out;
-  for (const AnsweredList& list : lists) {
-    const std::size_t trials = list.labels.size();
-    for (const PersonAnswers& person : list.people) {
-      visit(list, person, (own.empty() ? shared : own).first(trials));
-      own = own.subspan(std::min(own.size(), trials));
-    }
-    shared = shared.subspan(trials);
-  }
+// A grammar of yes or no learns each option of a list in a lesson of its own.
+inline std::size_t lessons_for(const AnsweredList& list, const Candidate& candidate) {
+  return candidate.lesson_labels ? 1 : list.width();
 }
 
-// A fit alone has no test lists, and a prediction needs no answers to them.
-enum class Purpose { compare, fit, predict };
+inline std::size_t lessons_for(std::span<const AnsweredList> lists, const Candidate& candidate) {
+  std::size_t count = 0;
+  for (const AnsweredList& list : lists) count += lessons_for(list, candidate);
+  return count;
+}
+
+// A fit alone has no test lists, and a prediction needs no answers to them. A simulation has
+// neither.
+enum class Purpose { compare, fit, predict, simulate };
 
 struct ComparisonPlan {
   ComparisonSettings settings;  // with every default filled in
@@ -190,7 +195,7 @@ ComparisonPlan plan_comparison(const AnsweredLists& data, const std::vector<Cand
                                const ComparisonResources& resources,
                                Purpose purpose = Purpose::compare);
 
-// Those of the job's first fit.
+// Those of the job's fit to the training lists.
 std::vector<Parameter> parameters_of(const ComparisonPlan& plan, const ComparisonJob& job);
 
 // Does the work of `compare_candidates`. Every rank calls it.

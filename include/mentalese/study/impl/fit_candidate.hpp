@@ -9,6 +9,7 @@
 #include <map>
 #include <memory>
 #include <numeric>
+#include <optional>
 #include <span>
 #include <string>
 #include <utility>
@@ -18,26 +19,38 @@
 #include <mentalese/learner/leaders.hpp>
 #include <mentalese/space/refresh.hpp>
 #include <mentalese/study/fit.hpp>
+#include <mentalese/study/impl/fit_people.hpp>
 #include <mentalese/study/impl/job_spaces.hpp>
 #include <mentalese/study/sample_parameters.hpp>
 #include <mentalese/support/prebuilt.hpp>
 
 namespace mentalese::detail {
 
-// The lists that one of the folds is fitted to; without folds, all the training lists.
 inline std::vector<AnsweredList> fitted_in(const ComparisonPlan& plan, std::size_t fold) {
-  if (!plan.folds) return {plan.train().begin(), plan.train().end()};
   std::vector<AnsweredList> fitted;
   for (ListPart& part : plan.folds->fitted(plan.train(), fold))
     fitted.push_back(std::move(part.list));
   return fitted;
 }
 
+// Evenly spaced lists of each concept, with a few thousand answers. None unless they are a third of
+// the trials at most.
+inline std::vector<AnsweredList> pilot_of(std::span<const AnsweredList> lists) {
+  const auto stride = static_cast<std::size_t>(std::clamp(count_answers(lists) / 1500, 1.0, 8.0));
+  std::map<std::string, std::size_t> met;
+  std::vector<AnsweredList> few;
+  for (const AnsweredList& list : lists) {
+    if (stride > 1 && met[list.concept_name]++ % stride == 0) few.push_back(list);
+  }
+  if (3 * trials_in(few) > trials_in(lists) || count_answers(few) < 1000) few.clear();
+  return few;
+}
+
 // From its model on a space of one hypothesis.
 MENTALESE_INLINE std::vector<Parameter> parameters_of(const ComparisonPlan& plan,
                                                       const ComparisonJob& job) {
   const Candidate& candidate = *job.candidate;
-  const std::vector<AnsweredList> lists = fitted_in(plan, 0);
+  const std::span<const AnsweredList> lists = plan.train();
   SharedSpace space;
   if (candidate.table != nullptr) {
     Random random(1);
@@ -69,10 +82,11 @@ class CandidateFitter {
     return settings_.folds > 0 ? cross_validate() : hold_out();
   }
 
-  // What some parameters predict of the test lists.
-  [[nodiscard]] CandidateFit predict(const Values& values) const {
+  // What some parameters predict of some of the plan's lists.
+  [[nodiscard]] CandidateFit predict(std::span<const AnsweredList> lists,
+                                     const Values& values) const {
     CandidateFit result;
-    model_of(plan_.test()).predict(values).append_to(result);
+    model_of(lists).predict(values).append_to(result);
     return result;
   }
 
@@ -87,17 +101,17 @@ class CandidateFitter {
 
   CandidateFit hold_out() {
     ListModel model = model_of(plan_.train());
-    Fit best = fit_to(model);
+    Fit best = fit_to(model, {}, *settings_.starts);
     for (std::size_t round = 0; round < settings_.refresh && has_grammar(); ++round) {
       refresh(best.values, round);
       model = model_of(plan_.train());
-      best = fit_to(model, best.values);
+      best = fit_to(model, best.values, *settings_.starts);
     }
     CandidateFit result = summary_of(model, best);
     result.train = model.predict(best.values).p_yes;
+    add_details(model, result);
     if (plan_.test().empty()) return result;
     model_of(plan_.test()).predict(best.values).append_to(result);
-    if (is_first_seed_ && settings_.samples > 0) add_posteriors(model, best.values, result);
     std::vector<std::size_t> places(plan_.test().size());
     std::iota(places.begin(), places.end(), 0);
     add_top_hypotheses(best.values, places, result);
@@ -109,15 +123,24 @@ class CandidateFitter {
     const std::span<const AnsweredList> lists = plan_.train();
     std::multimap<std::size_t, std::pair<Predictions, Values>> by_list;
     CandidateFit result;
+    bool converged = true;
+    Values start;
     for (std::size_t fold = 0; fold < settings_.folds; ++fold) {
       const std::vector<AnsweredList> others = fitted_in(plan_, fold);
       const ListModel model = model_of(others);
-      const Fit best = fit_to(model);
-      if (fold == 0) result = summary_of(model, best);
-      result.converged = result.converged && best.converged;
+      const Fit best = fit_to(model, {}, *settings_.starts);
+      converged = converged && best.converged;
+      start = best.values;
+      if (settings_.folds == 1) add_details(model, result = summary_of(model, best));
       for (const auto& [source, list] : plan_.folds->held_out(lists, fold))
         by_list.emplace(source, std::pair(model_of({&list, 1}).predict(best.values), best.values));
     }
+    // The parameters that are reported come from all the answers, and predict none.
+    if (settings_.folds > 1) {
+      const ListModel model = model_of(lists);
+      add_details(model, result = summary_of(model, fit_to(model, start, 1)));
+    }
+    result.converged = result.converged && converged;
     const std::vector<std::size_t> shown = longest_lists(plan_.scored());
     for (std::size_t place = 0; const auto& [source, part] : by_list) {
       part.first.append_to(result);
@@ -159,17 +182,39 @@ class CandidateFitter {
   static LabelNoise noise_in(const Values& values) {
     const LabelNoise usual;
     return {value_or(values, "alpha", usual.alpha), value_or(values, "gamma", usual.gamma),
-            value_or(values, "beta_pos", usual.beta_pos),
-            value_or(values, "beta_neg", usual.beta_neg)};
+            value_or(values, "beta_pos", value_or(values, "beta", usual.beta_pos)),
+            value_or(values, "beta_neg", value_or(values, "beta", usual.beta_neg))};
   }
 
   [[nodiscard]] ListModel model_of(std::span<const AnsweredList> lists) const {
     return {candidate_, lists, spaces_.of(lists), threads_};
   }
 
-  [[nodiscard]] Fit fit_to(const ListModel& model, const Values& start = {}) const {
-    return fit_likelihood(response_log_likelihood(model.scored(), model.responses()), start,
-                          optimiser_, {*settings_.starts, seed_}, *settings_.parameter_priors);
+  [[nodiscard]] Fit climb(const ListModel& model, const Values& start, std::size_t starts) const {
+    return fit_likelihood(model.log_likelihood(), start, optimiser_, {starts, seed_},
+                          *settings_.parameter_priors);
+  }
+
+  // With many lists of each concept, a few of them show where the peak is, and its shape.
+  [[nodiscard]] Fit fit_to(const ListModel& model, const Values& start, std::size_t starts) const {
+    const std::vector<AnsweredList> few = pilot_of(model.lists());
+    if (few.empty() || *settings_.starts > 0) return climb(model, start, starts);
+    const ListModel pilot = model_of(few);
+    const ParameterPosterior rough(pilot.log_likelihood(), *settings_.parameter_priors);
+    const ParameterPosterior whole(model.log_likelihood(), *settings_.parameter_priors);
+    if (!std::ranges::equal(rough.parameters(), whole.parameters(), {}, &Parameter::name,
+                            &Parameter::name))
+      return climb(model, start, starts);
+    const Fit first = climb(pilot, start, starts);
+    const Numbers x = rough.coordinates(first.values);
+    const std::optional<Peak> peak =
+        first.converged ? peak_at(rough.of_parameters(), x) : std::nullopt;
+    if (!peak) return climb(model, first.values, 1);
+    const double scale = count_answers(model.lists()) / count_answers(few);
+    const Optimum best = maximise_near(whole.of_parameters(), x, *peak, scale, optimiser_);
+    const Values values = whole.values(best.x);
+    return {values, total_of(model.log_likelihood()(values)), best.converged,
+            first.evaluations + best.evaluations};
   }
 
   [[nodiscard]] CandidateFit summary_of(const ListModel& model, const Fit& best) const {
@@ -186,6 +231,26 @@ class CandidateFitter {
           is_part_of_model || tempered_prior_sums(*candidate_.table, temperature_in(best.values));
     }
     return result;
+  }
+
+  // What is reported of a fit, beside its parameters.
+  void add_details(const ListModel& model, CandidateFit& result) const {
+    if (!is_first_seed_) return;
+    const Values values = result.values();
+    if (settings_.folds > 0 && result.converged) add_intervals(model, values, result);
+    if (settings_.samples > 0) add_posteriors(model, values, result);
+    if (settings_.each_person)
+      result.each_person =
+          fit_people(model.lists(), candidate_, spaces_, values, optimiser_, threads_);
+  }
+
+  void add_intervals(const ListModel& model, const Values& values, CandidateFit& result) const {
+    const ParameterPosterior posterior(model.log_likelihood(), *settings_.parameter_priors);
+    const Numbers x = posterior.coordinates(values);
+    const std::optional<Peak> peak = peak_at(posterior.of_parameters(), x);
+    for (std::size_t i = 0; peak && i < x.size(); ++i)
+      result.parameters[i].interval =
+          interval_about(posterior.parameters()[i], x[i], peak->variance(i));
   }
 
   void add_posteriors(const ListModel& model, const Values& start, CandidateFit& result) const {
@@ -215,19 +280,28 @@ class CandidateFitter {
       if (!values.contains(parameter.name)) return;  // the model has a prior of its own
     }
     const Numbers mass = prior(values);
-    std::vector<std::vector<TopHypothesis>> tops(lists.size());
-    parallel_for(lists.size(), threads_, [&](std::size_t i) {
+    std::vector<std::vector<TopHypothesis>> tops(spaced.lessons.size());
+    parallel_for(tops.size(), threads_, [&](std::size_t i) {
       tops[i] = top_hypotheses(*spaced.space, mass, spaced.lessons[i], noise_in(values), 6);
     });
     result.top_hypotheses.resize(plan_.scored().size());
-    for (std::size_t i = 0; i < lists.size(); ++i) {
-      for (const auto& [expression, posterior] : tops[i]) {
-        result.top_hypotheses[places[i]].push_back({to_string(expression), posterior});
-        if (is_cut_off() && 3 * expression.size() > 2 * *settings_.max_size &&
-            std::ranges::count(result.near_the_cap, lists[i].concept_name) == 0)
-          result.near_the_cap.push_back(lists[i].concept_name);
+    for (std::size_t i = 0, lesson = 0; i < lists.size(); ++i) {
+      const std::size_t count = lessons_for(lists[i], candidate_);
+      for (std::size_t k = 0; k < count; ++k) {
+        for (const auto& [expression, posterior] : tops[lesson++]) {
+          const std::string whose = count > 1 ? lists[i].options[k] + ": " : "";
+          result.top_hypotheses[places[i]].push_back({whose + to_string(expression), posterior});
+          note_size(expression, lists[i].concept_name, result);
+        }
       }
     }
+  }
+
+  void note_size(const Expression& leader, const std::string& concept_name,
+                 CandidateFit& result) const {
+    if (is_cut_off() && 3 * leader.size() > 2 * *settings_.max_size &&
+        std::ranges::count(result.near_the_cap, concept_name) == 0)
+      result.near_the_cap.push_back(concept_name);
   }
 
   const ComparisonPlan& plan_;

@@ -15,6 +15,7 @@
 #include <mentalese/space/enumerate_space.hpp>
 #include <mentalese/space/exact_space.hpp>
 #include <mentalese/space/shortest_space.hpp>
+#include <mentalese/study/choices.hpp>
 #include <mentalese/study/impl/comparison_plan.hpp>
 #include <mentalese/study/person_trials.hpp>
 
@@ -24,8 +25,15 @@ inline std::vector<Lesson> lessons_in(std::span<const AnsweredList> lists,
                                       const Candidate& candidate) {
   std::vector<Lesson> lessons;
   if (candidate.table == nullptr) return lessons;
-  for (const AnsweredList& list : lists)
-    lessons.push_back({candidate.classifier(list), list.labels});
+  for (const AnsweredList& list : lists) {
+    const AnyClassifier classifier = candidate.classifier(list);
+    if (candidate.lesson_labels) lessons.push_back({classifier, candidate.lesson_labels(list)});
+    for (std::size_t k = 0; !candidate.lesson_labels && k < list.width(); ++k) {
+      lessons.push_back({classifier, relabelled(list.labels, list.width(), [&](std::size_t i) {
+                           return std::pair(list.labels[i + k], list.labels.weight(i + k));
+                         })});
+    }
+  }
   return lessons;
 }
 
@@ -57,10 +65,13 @@ class JobSpaces {
                           {*plan.settings.bound, *plan.settings.max_size}));
       return;
     }
-    for (std::size_t i = 0; i < plan.lists.size(); ++i)
-      numbers_.try_emplace({plan.lists[i].concept_name, plan.lists[i].name}, i);
+    std::size_t lessons = 0;
+    for (const AnsweredList& list : plan.lists) {
+      numbers_.try_emplace({list.concept_name, list.name}, lessons);
+      lessons += lessons_for(list, candidate);
+    }
     all_.add(found.shared);
-    if (!plan.pools()) by_list_.resize(plan.lists.size(), Discoveries{found.shared});
+    if (!plan.pools()) by_list_.resize(lessons, Discoveries{found.shared});
     add(found.by_list);
   }
 
@@ -91,14 +102,16 @@ class JobSpaces {
     if (!pooled_ || plan_.settings.space != SpaceMethod::enumerate) return names;
     for (const AnsweredList& list : plan_.lists) {
       if (list.boolean == false || std::ranges::count(names, list.concept_name) > 0) continue;
-      const AnyClassifier classifier = candidate_.classifier(list);
-      const Bits truth = list.labels.bits();
-      Bits extension;
-      const auto is_right = [&](const Expression& hypothesis) {
-        classifier(hypothesis, extension);
-        return extension == truth;
+      const auto is_learnable = [&](const Lesson& lesson) {
+        const LabelScore score(lesson.labels, {.alpha = 1}, lesson.labels.sets());
+        Bits extension;
+        return std::ranges::any_of(pooled_->behaviours, [&](const Expression& hypothesis) {
+          lesson.classifier(hypothesis, extension);
+          return score(extension) > impossible;
+        });
       };
-      if (std::ranges::none_of(pooled_->behaviours, is_right)) names.push_back(list.concept_name);
+      if (!std::ranges::all_of(lessons_in({&list, 1}, candidate_), is_learnable))
+        names.push_back(list.concept_name);
     }
     return names;
   }
@@ -108,8 +121,10 @@ class JobSpaces {
     std::vector<Lesson> lessons = lessons_in(lists, candidate_);
     if (by_list_.empty()) return {pooled_, std::move(lessons)};
     std::vector<Discoveries> own;
-    for (const AnsweredList& list : lists)
-      own.push_back(by_list_[numbers_.at({list.concept_name, list.name})]);
+    for (const AnsweredList& list : lists) {
+      for (std::size_t k = 0; k < lessons_for(list, candidate_); ++k)
+        own.push_back(by_list_[numbers_.at({list.concept_name, list.name}) + k]);
+    }
     SharedSpace space = std::make_shared<CollapsedSpace>(space_by_lesson(own, lessons));
     return {std::move(space), std::move(lessons)};
   }
@@ -121,7 +136,8 @@ class JobSpaces {
   HypothesisSet all_;
   SharedSpace pooled_;
   std::vector<Discoveries> by_list_;
-  std::map<std::pair<std::string, std::string>, std::size_t> numbers_;  // of the plan's lists
+  std::map<std::pair<std::string, std::string>, std::size_t>
+      numbers_;  // of each list's first lesson
 };
 
 // A candidate's model of some lists: of the group, or of each person.
@@ -145,8 +161,13 @@ class ListModel {
             std::size_t threads)
       : candidate_(&candidate), lists_(lists), spaced_(std::move(spaced)), threads_(threads) {
     const auto& model = candidate.person_model ? candidate.person_model : candidate.model;
-    scored_ = model ? model(context())
-                    : ideal_answers(spaced_.space, spaced_.lessons, candidate.prior, threads);
+    if (model) {
+      scored_ = model(context());
+    } else if (has_options(lists)) {
+      scored_ = choice_answers(context());
+    } else {
+      scored_ = ideal_answers(spaced_.space, spaced_.lessons, candidate.prior, threads);
+    }
   }
 
   // P(yes) for each of the `responses`.
@@ -156,7 +177,15 @@ class ListModel {
     return candidate_->person_model ? single_responses(lists_) : responses_in(lists_);
   }
 
-  [[nodiscard]] Predictions predict(const Values& values) const {
+  [[nodiscard]] Term log_likelihood() const {
+    return response_log_likelihood(scored_, responses());
+  }
+  [[nodiscard]] std::span<const AnsweredList> lists() const { return lists_; }
+
+  // A parameter that the `values` lack, such as that of an option new to them, is at its start.
+  [[nodiscard]] Predictions predict(Values values) const {
+    for (const Parameter& parameter : scored_.parameters())
+      values.emplace(parameter.name, parameter.start);
     if (!candidate_->person_model) return {sized(scored_(values), trials_in(lists_))};
     Predictions result{{}, sized(scored_(values), sum_over_runs(lists_, &Labels::size))};
     result.p_yes = candidate_->model
@@ -182,17 +211,20 @@ class ListModel {
     return p_yes;
   }
 
-  // Over those who answered, or one half if nobody did.
+  // Over those who answered, or chance if nobody did.
   [[nodiscard]] Numbers mean_over_people(std::span<const double> by_person) const {
     Numbers means;
     for (const AnsweredList& list : lists_) {
       const std::size_t trials = list.labels.size();
       for (std::size_t i = 0; i < trials; ++i) {
         double sum = 0;
-        for (std::size_t k = 0; k < list.people.size(); ++k)
-          sum += list.people[k].answers[i] ? by_person[k * trials + i] : 0;
-        const int answers = list.responses[i].yes + list.responses[i].no;
-        means.push_back(answers > 0 ? sum / answers : 0.5);
+        double answers = 0;
+        for (std::size_t k = 0; k < list.people.size(); ++k) {
+          if (!list.choice_of(list.people[k], i / list.width())) continue;
+          sum += by_person[k * trials + i];
+          ++answers;
+        }
+        means.push_back(answers > 0 ? sum / answers : 1 / static_cast<double>(list.choices()));
       }
       by_person = by_person.subspan(list.people.size() * trials);
     }

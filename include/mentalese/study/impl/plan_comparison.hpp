@@ -54,8 +54,7 @@ inline void check_settings(const ComparisonSettings& s) {
 
   if (s.folds == 0 && s.hold_out == HoldOut::participants)
     throw Error("holding out participants needs `folds`");
-  if (s.folds > 0 && (s.refresh > 0 || s.samples > 0))
-    throw Error("`refresh` and `samples` do not apply to `folds`");
+  if (s.folds > 0 && s.refresh > 0) throw Error("`refresh` does not apply to `folds`");
 }
 
 // A fit sums some hundreds of times, and a rule with three Boolean children has no quick sum.
@@ -74,8 +73,10 @@ inline bool sums_quickly(const RuleTable& table, std::size_t kinds) {
 // Decides, once, where each candidate's hypotheses come from.
 inline void choose_spaces(ComparisonPlan& plan, const std::vector<Candidate>& candidates) {
   ComparisonSettings& s = plan.settings;
-  const bool is_open = !s.space && plan.purpose == Purpose::compare && !s.method && !s.space_from &&
-                       !s.bound && !s.max_size && s.refresh == 0 && !s.labellings;
+  const bool knows_all_stimuli =
+      plan.purpose == Purpose::compare || plan.purpose == Purpose::simulate;
+  const bool is_open = !s.space && knows_all_stimuli && !s.method && !s.space_from && !s.bound &&
+                       !s.max_size && s.refresh == 0 && !s.labellings;
   for (const Candidate& candidate : candidates) {
     if ((!is_open && s.space != SpaceMethod::exact) || !has_small_table(candidate)) continue;
     const std::size_t kinds = inputs_of(*candidate.table, candidate.truth_table(plan.lists));
@@ -88,10 +89,19 @@ inline void choose_spaces(ComparisonPlan& plan, const std::vector<Candidate>& ca
       std::ranges::none_of(candidates, [&](const Candidate& one) { return plan.searches(one); });
 }
 
-inline ComparisonSettings with_defaults(ComparisonSettings s, bool enumerates) {
+// One population lives through a list, so it is the steps of the whole list that count.
+inline std::size_t usual_steps(std::span<const AnsweredList> lists) {
+  std::size_t sets = 1;
+  for (const AnsweredList& list : lists) sets = std::max(sets, list.labels.sets() * list.width());
+  return std::clamp<std::size_t>(250'000 / sets, 250, 10'000);
+}
+
+inline ComparisonSettings with_defaults(const ComparisonPlan& plan) {
+  ComparisonSettings s = plan.settings;
+  const bool enumerates = plan.enumerates;
   s.space_from = enumerates ? SpaceFrom::pooled : s.space_from.value_or(SpaceFrom::past);
   s.method = enumerates ? SearchMethod::chain : s.method.value_or(SearchMethod::search);
-  s.steps = s.steps.value_or(s.method == SearchMethod::chain ? 100'000 : 10'000);
+  s.steps = s.steps.value_or(s.method == SearchMethod::chain ? 100'000 : usual_steps(plan.train()));
   s.top = s.top.value_or(s.method == SearchMethod::chain ? 100 : 25);
   s.labellings = s.labellings.value_or(s.method == SearchMethod::chain ? 0 : 100);
   s.bound = s.bound.value_or(s.space == SpaceMethod::enumerate ? 25 : 0);
@@ -113,9 +123,7 @@ inline void check_workload(const ComparisonPlan& plan) {
 }
 
 inline void check_answered(std::span<const AnsweredList> some) {
-  for (const Responses given : responses_in(some)) {
-    if (given != Responses{}) return;
-  }
+  if (count_answers(some) > 0) return;
   throw Error("nobody answered list '", some.front().name, "', or any that goes with it: each ",
               "response is missing, or each count is zero");
 }
@@ -123,6 +131,7 @@ inline void check_answered(std::span<const AnsweredList> some) {
 // Adds them to a fingerprint.
 inline std::uint64_t check_people(const AnsweredList& list, std::uint64_t hash) {
   AnsweredList counted{list.concept_name, list.name, list.labels};
+  counted.options = list.options;
   counted.set_people(list.people);
   if (!list.people.empty() && counted.responses != list.responses) {
     throw Error("concept '", list.concept_name, "', list '", list.name,
@@ -136,6 +145,18 @@ inline std::uint64_t check_people(const AnsweredList& list, std::uint64_t hash) 
   return hash;
 }
 
+inline void check_shape(const AnsweredList& list, const std::string& where, bool with_options) {
+  if (list.labels.size() == 0) throw Error(where, "' has no trial");
+  check_same_size("labels", list.labels.size(), "responses in " + where + '\'',
+                  list.responses.size());
+  if (list.options.empty() == with_options)
+    throw Error(where, "' differs from the first: either all lists have options, or none does");
+  for (const auto [yes, no] : list.responses) {
+    if (yes < 0 || no < 0) throw Error(where, "' has a negative count");
+    if (no > 0 && with_options) throw Error(where, "' has options, so its counts are all of yes");
+  }
+}
+
 // Gives their fingerprint.
 inline std::uint64_t check_lists(const ComparisonPlan& plan) {
   if (plan.train().empty()) throw Error("there is no training list");
@@ -147,20 +168,19 @@ inline std::uint64_t check_lists(const ComparisonPlan& plan) {
   for (const AnsweredList& list : plan.lists) {
     const std::string where = join_text("concept '", list.concept_name, "', list '", list.name);
     if (!names.emplace(list.concept_name, list.name).second) throw Error(where, "' is given twice");
-    if (list.labels.size() == 0) throw Error(where, "' has no trial");
-    check_same_size("labels", list.labels.size(), "responses in " + where + '\'',
-                    list.responses.size());
+    check_shape(list, where, has_options(plan.lists));
     hash = mix(hash, where);
     for (std::size_t set = 0; set < list.labels.sets(); ++set)
       hash = mix(hash, list.labels.start(set));
     for (std::size_t i = 0; i < list.labels.size(); ++i) {
       const auto [yes, no] = list.responses[i];
-      if (yes < 0 || no < 0) throw Error(where, "' has a negative count");
       hash = mix(hash, join_text(yes, list.labels[i] ? 'T' : 'F', no));
+      if (list.labels.weight(i) != 1) hash = mix(hash, to_text(list.labels.weight(i)));
     }
+    for (const std::string& option : list.options) hash = mix(hash, option);
     hash = check_people(list, hash);
   }
-  check_answered(plan.train());
+  if (plan.purpose != Purpose::simulate) check_answered(plan.train());
   if (scores_test) check_answered(plan.test());
   return mix(hash, plan.train_count);
 }
@@ -228,7 +248,7 @@ inline std::uint64_t fingerprint_of(const Candidate& candidate,
     Bits extension;
     for (const Expression& probe : probes) {
       classifier(probe, extension);
-      if (extension.size() != list.labels.size()) {
+      if (extension.size() * lessons_for(list, candidate) != list.labels.size()) {
         throw Error("concept '", list.concept_name, "', list '", list.name, "' has ",
                     extension.size(), " inputs for ", list.labels.size(), " labels");
       }
@@ -258,7 +278,8 @@ inline void add_jobs(ComparisonPlan& plan, const std::vector<Candidate>& candida
   };
   for (const Candidate& candidate : candidates) {
     check_candidate(candidate, plan.settings.space == SpaceMethod::enumerate);
-    if (candidate.person_model) check_has_people(plan.lists, candidate);
+    if (candidate.person_model || plan.settings.each_person)
+      check_has_people(plan.lists, candidate);
     if (!names.insert(lower_case(candidate.name)).second)
       throw Error("two candidates are named '", candidate.name, "'");
     for (std::size_t repeat = 0; repeat < plan.settings.repeats; ++repeat)
@@ -279,7 +300,7 @@ inline void add_jobs(ComparisonPlan& plan, const std::vector<Candidate>& candida
 inline std::string key_of(const ComparisonPlan& plan) {
   std::uint64_t hash = plan.list_fingerprint;
   for_each_setting(plan.settings, [&](const std::string& /*name*/, const auto& setting) {
-    hash = mix(hash, join_text(shown_setting(setting)));
+    hash = mix(hash, join_text(+shown_setting(setting)));
   });
   for (const ComparisonJob& job : plan.jobs) {
     const std::string& name = job.candidate->name;
@@ -297,15 +318,17 @@ MENTALESE_INLINE ComparisonPlan plan_comparison(const AnsweredLists& data,
       resources.threads == 0 && resources.ranks.size() > 1 ? 1 : resources.threads;
   ComparisonPlan plan{settings, threads, data.simulated, data.train, data.train.size()};
   plan.purpose = purpose;
-  if (settings.folds == 0) std::ranges::copy(data.test, std::back_inserter(plan.lists));
+  if (settings.hold_out == HoldOut::transfer && settings.folds == 0) plan.settings.folds = 1;
+  const bool has_folds = plan.settings.folds > 0;
+  if (!has_folds) std::ranges::copy(data.test, std::back_inserter(plan.lists));
   const auto keys = resources.ranks.map(resources.ranks.size(), 1, [&](std::size_t /*rank*/) {
     plan.list_fingerprint = check_lists(plan);
     choose_spaces(plan, candidates);
-    plan.settings = with_defaults(plan.settings, plan.enumerates);
+    plan.settings = with_defaults(plan);
     plan.sees_held_out = plan.settings.space_from != SpaceFrom::past &&
-                         (settings.folds > 0 || plan.settings.search_on == SearchOn::all);
+                         (has_folds || plan.settings.search_on == SearchOn::all);
     check_settings(plan.settings);
-    if (settings.folds > 0) add_folds(plan);
+    if (has_folds) add_folds(plan);
     add_jobs(plan, candidates);
     return key_of(plan);
   });

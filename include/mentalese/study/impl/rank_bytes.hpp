@@ -19,7 +19,10 @@ void transfer(Value& value, const Copy& copy) {
   if constexpr (std::is_trivially_copyable_v<Value>) {
     copy(reinterpret_cast<char*>(&value), sizeof value);
   } else if constexpr (std::is_same_v<Value, ParameterEstimate>) {
-    each(value.name, value.map, value.posterior);
+    each(value.name, value.map, value.posterior, value.interval);
+  } else if constexpr (std::is_same_v<Value, PersonFit>) {
+    each(value.participant, value.log_likelihood, value.log_evidence, value.converged,
+         value.parameters);
   } else if constexpr (std::is_same_v<Value, HypothesisCurve>) {
     each(value.expression, value.posterior);
   } else if constexpr (std::is_same_v<Value, HeldRule>) {
@@ -27,8 +30,9 @@ void transfer(Value& value, const Copy& copy) {
   } else if constexpr (std::is_same_v<Value, PersonPredictions>) {
     each(value.held_out, value.rules, value.train_log_likelihood);
   } else if constexpr (std::is_same_v<Value, CandidateFit>) {
-    auto& [a, b, c, d, e, f, g, h, i, j, k, l] = value;  // so that a new member cannot be forgotten
-    each(a, b, c, d, e, f, g, h, i, j, k, l);
+    auto& [a, b, c, d, e, f, g, h, i, j, k, l, m] =
+        value;  // so that a new member cannot be forgotten
+    each(a, b, c, d, e, f, g, h, i, j, k, l, m);
   } else {
     std::size_t size = value.size();
     each(size);

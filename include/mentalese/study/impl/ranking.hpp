@@ -26,7 +26,7 @@ inline void add_spread(RankedCandidate& row) {
   row.repeats_sd = sd;
 }
 
-// The trials of one concept that have answers, as accuracies.
+// The trials of one concept that have answers and are judged, as accuracies.
 struct ConceptTrials {
   std::vector<std::size_t> positions;   // among all the trials
   std::vector<std::size_t> times;       // within their lists
@@ -57,15 +57,18 @@ struct ConceptTrials {
 
   // `first` is the position of the list's first trial.
   void add(const AnsweredList& list, std::size_t first) {
-    reached.resize(std::max(reached.size(), list.labels.size()));
+    const std::vector<TrialPlace> places = places_in({&list, 1});
+    auto time = static_cast<std::size_t>(std::ranges::count_if(places, is_judged));
+    reached.resize(std::max(reached.size(), time));
     double most = 0;
-    for (std::size_t i = list.labels.size(); i-- > 0;) {
-      const auto [yes, no] = list.responses[i];
+    for (std::size_t i = places.size(); i-- > 0;) {
+      if (!is_judged(places[i])) continue;
+      const auto [yes, no] = list.tally(i);
       most = std::max(most, static_cast<double>(yes) + no);
-      reached[i] += most;
+      reached[--time] += most;
       if (yes == 0 && no == 0) continue;
       positions.push_back(first + i);
-      times.push_back(i);
+      times.push_back(time);
       labels.push_back(list.labels[i]);
       accuracies.push_back({labels.back() ? Responses{yes, no} : Responses{no, yes}});
     }
@@ -92,46 +95,78 @@ inline std::size_t difficulty_trials(std::span<const ConceptTrials> concepts) {
     fewest =
         std::min(fewest, static_cast<std::size_t>(std::ranges::count_if(one.reached, has_most)));
   }
-  return fewest;
+  return fewest == SIZE_MAX ? 0 : fewest;
 }
 
-// The log-likelihood of the runs that have each `key(list, person)`.
+// The log-likelihood of the answers that have each `key(answer)`.
 template <class Key>
-std::map<std::string_view, double> run_scores(const CandidateFit& fit,
-                                              std::span<const AnsweredList> lists, const Key& key) {
+std::map<std::string_view, double> scores_by(const CandidateFit& fit,
+                                             std::span<const AnsweredList> lists, const Key& key) {
   std::map<std::string_view, double> scores;
-  for_each_person(lists, fit, [&](const auto& list, const auto& person, auto p_yes) {
-    double& score = scores[key(list, person)];
-    for (const auto& [answer, p] : ranges::views::zip(person.answers, p_yes)) {
-      if (answer) score += *answer ? std::log(p) : std::log1p(-p);
-    }
+  for_each_answer(lists, fit, [&](const ScoredAnswer& answer) {
+    scores[key(answer)] += std::log(answer.probability);
   });
   return scores;
-}
-
-// With a group for each participant, in place of each concept.
-inline Assessment by_participant(const RankedCandidate& row, std::span<const AnsweredList> lists) {
-  Assessment result{row.held_out.log_likelihood};
-  const auto name = [](const auto& /*list*/, const auto& person) -> auto& {
-    return person.participant;
-  };
-  for (const auto& [participant, score] : run_scores(row.fit, lists, name))
-    result.by_group.push_back(score);
-  return result;
 }
 
 inline Assessment held_out_scores(const CandidateFit& fit, std::span<const AnsweredList> lists) {
   Assessment result = assess(fit.held_out, lists);
   if (fit.people.held_out.empty()) return result;
-  const auto name = [](const auto& list, const auto& /*person*/) -> auto& {
-    return list.concept_name;
-  };
-  std::map<std::string_view, double> scores = run_scores(fit, lists, name);
+  auto scores = scores_by(
+      fit, lists, [](auto& one) -> auto& { return one.place.list.concept_name; });
   const std::vector<std::size_t> numbers = concept_numbers(lists);
   for (const auto& [list, number] : ranges::views::zip(lists, numbers))
     result.by_group[number] = scores[list.concept_name];
   result.log_likelihood = total_of(result.by_group);
   return result;
+}
+
+// Its scores by answer, by person and in transfer.
+inline void add_breakdown(RankedCandidate& row, std::span<const AnsweredList> lists) {
+  const bool is_personal = !row.fit.people.held_out.empty();
+  for (std::size_t i = 0; const TrialPlace& place : places_in(lists)) {
+    const double p = row.fit.held_out[i++];
+    if (place.has_feedback() || place.responses() == Responses{}) continue;
+    row.transfer_log_likelihood =
+        row.transfer_log_likelihood.value_or(0) +
+        (is_personal || std::isnan(p) ? 0 : response_log_likelihood(p, place.responses()).value);
+  }
+  row.answer_log_likelihood = row.held_out.log_likelihood / count_answers(lists);
+  if (is_personal && row.transfer_log_likelihood) {
+    const auto phase = [](auto& one) { return one.place.has_feedback() ? "training" : "transfer"; };
+    row.transfer_log_likelihood = scores_by(row.fit, lists, phase)["transfer"];
+  }
+  const auto name = [](auto& one) -> auto& { return one.person.participant; };
+  for (const auto& [participant, score] : scores_by(row.fit, lists, name))
+    row.by_person.push_back(score);
+}
+
+// Also gives each row its `best_for`.
+inline std::vector<ScoredPerson> scored_people(const ComparisonPlan& plan,
+                                               std::span<RankedCandidate> ranking) {
+  std::map<std::string, ScoredPerson> by_name;
+  for_each_answer(plan.scored(), ranking.front().fit, [&](const ScoredAnswer& answer) {
+    const std::string& name = answer.person.participant;
+    ScoredPerson& person = by_name.try_emplace(name, ScoredPerson{name}).first->second;
+    if (person.answers++ > 0) return;
+    const auto& origin = answer.place.list.origin;
+    if (origin && origin->groups.contains(name)) person.group = origin->groups.at(name);
+    if (plan.settings.hold_out == HoldOut::participants)
+      person.fold = plan.folds->by_name().at(name);
+  });
+  std::vector<ScoredPerson> people;
+  for (auto& [name, person] : by_name) {
+    const auto merit = [&, &who = name](const RankedCandidate& row) {
+      const auto own = std::ranges::find(row.fit.each_person, who, &PersonFit::participant);
+      return own == row.fit.each_person.end() ? row.by_person[people.size()] : own->log_evidence;
+    };
+    person.best =
+        static_cast<std::size_t>(std::ranges::max_element(ranking, {}, merit) - ranking.begin());
+    people.push_back(std::move(person));
+  }
+  for (std::size_t i = 0; i < ranking.size() && !people.empty(); ++i)
+    ranking[i].best_for = std::ranges::count(people, i, &ScoredPerson::best);
+  return people;
 }
 
 inline std::vector<RankedCandidate> ranking_of(const ComparisonPlan& plan,
@@ -151,8 +186,13 @@ inline std::vector<RankedCandidate> ranking_of(const ComparisonPlan& plan,
   std::vector<Assessment> scores;
   const std::size_t early = difficulty_trials(concepts);
   for (RankedCandidate& row : rows) {
-    const bool of_people = plan.settings.hold_out == HoldOut::participants;
-    scores.push_back(of_people ? by_participant(row, plan.scored()) : row.held_out);
+    add_breakdown(row, plan.scored());
+    scores.push_back(row.held_out);
+    const auto has_people = [](const AnsweredList& list) { return !list.people.empty(); };
+    const HoldOut unit = plan.settings.hold_out;
+    if (unit == HoldOut::participants ||
+        (unit == HoldOut::transfer && std::ranges::all_of(plan.scored(), has_people)))
+      scores.back().by_group = row.by_person;
     for (const ConceptTrials& trials : concepts)
       row.by_concept.push_back(trials.score(row.fit.held_out, early));
     add_spread(row);
@@ -172,28 +212,49 @@ inline std::vector<RankedCandidate> ranking_of(const ComparisonPlan& plan,
   return rows;
 }
 
+inline std::vector<int> counts_of(const AnsweredList& list, std::size_t question) {
+  std::vector<int> counts(list.choices());
+  for (std::size_t choice = 0; int& count : counts) count = list.count(question, choice++);
+  return counts;
+}
+
+// Of an `accuracy_curve`. It spreads errors evenly, and is at chance where there is no feedback.
+inline double curve_log_likelihood(const AnsweredList& list) {
+  const auto choices = static_cast<double>(list.choices());
+  double rest = 0;
+  std::vector<Responses> judged;
+  for (const TrialPlace& place : places_in({&list, 1})) {
+    const auto [yes, no] = place.responses();
+    judged.push_back(is_judged(place) ? list.tally(place.trial) : Responses{});
+    rest -= place.has_feedback() ? judged.back().no * std::log(choices - 1)
+                                 : (yes + no) * std::log(choices);
+  }
+  // It has one maximum, and predicts nothing that a prior would guard.
+  const Term curve = response_log_likelihood(accuracy_curve(list.labels), std::move(judged));
+  return rest + fit_likelihood(curve, {}, {}, {.starts = 1}, ParameterPriors::flat).log_likelihood;
+}
+
 inline std::vector<ScoredConcept> scored_concepts(std::span<const AnsweredList> lists,
                                                   std::span<const ConceptTrials> by_concept) {
   const std::vector<std::size_t> numbers = concept_numbers(lists);
   std::vector<ScoredConcept> concepts;
+  std::vector<Ceiling> ceilings(by_concept.size());
   for (const auto& [list, number] : ranges::views::zip(lists, numbers)) {
     if (number == concepts.size()) concepts.push_back({list.concept_name});
-    // It has one maximum, and predicts nothing that a prior would guard.
-    const Term curve = response_log_likelihood(accuracy_curve(list.labels), list.responses);
-    concepts[number].curve_log_likelihood +=
-        fit_likelihood(curve, {}, {}, {.starts = 1}, ParameterPriors::flat).log_likelihood;
+    concepts[number].curve_log_likelihood += curve_log_likelihood(list);
+    for (const TrialPlace& place : questions_in({&list, 1}))
+      ceilings[number].add(counts_of(list, place.question()));
   }
   const std::size_t early = difficulty_trials(by_concept);
-  for (const auto& [scored, trials] : ranges::views::zip(concepts, by_concept)) {
-    const std::vector<Responses> answers = responses_of(trials.accuracies);
+  for (const auto& [scored, trials, ceiling] : ranges::views::zip(concepts, by_concept, ceilings)) {
     Numbers shares;
-    for (const auto [right, wrong] : answers) {
+    for (const auto [right, wrong] : responses_of(trials.accuracies)) {
       scored.errors += wrong;
       shares.push_back(right / (static_cast<double>(right) + wrong));
     }
     scored.errors /= trials.people;
     scored.early_errors = trials.errors_in(early, shares);
-    scored.noise_ceiling = noise_ceiling(answers);
+    scored.noise_ceiling = ceiling.value();
   }
   return concepts;
 }
@@ -275,6 +336,9 @@ inline std::vector<std::string> warnings_about(const ComparisonPlan& plan,
   };
   warn("no p value is given for a gap to or from a fit that has not converged",
        [](const CandidateFit& fit) { return !fit.converged; });
+  warn("the fit of some person has not converged", [](const CandidateFit& fit) {
+    return !std::ranges::all_of(fit.each_person, &PersonFit::converged);
+  });
   warn("above temperature 1 the prior does not sum, so the score depends on where the space ends",
        [](const CandidateFit& fit) { return fit.prior_sums == false; });
   warn("the score is not finite, as when an answer was held to be impossible",

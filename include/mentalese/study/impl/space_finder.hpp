@@ -84,17 +84,18 @@ class SpaceFinder {
                        {.size_cap = *settings.max_size},
                        settings.seed + job.repeat,
                        *settings.labellings};
+    const std::size_t trained = lessons_for(plan_.train(), *job.candidate);
     const bool evolves = settings.method == SearchMethod::search;
     HypothesisSet shared;
     Founders founders;
     ranks_.on_each([&] {
       if (*settings.bound > 0)
         shared.add(likely_expressions(table, {*settings.bound, *settings.max_size}));
-      if (evolves) founders = founders_of(*job.candidate, lessons);
+      if (evolves) founders = founders_of(*job.candidate, std::span(lessons).first(trained));
     });
     if (founders.complete && how.labellings > 0) how.steps = 0;
     const auto search_one = [&](std::size_t i) {
-      if (plan_.purpose == Purpose::predict && !plan_.pools() && i < plan_.train_count)
+      if (plan_.purpose == Purpose::predict && !plan_.pools() && i < trained)
         return pack_space({{}, {{}}});
       const Discoveries some = evolves
                                    ? evolve_lesson(table, lessons[i], i, how, founders.expressions)
@@ -128,7 +129,7 @@ class SpaceFinder {
     if (kinds > enough_inputs) probes.clear();
     std::size_t inputs = 0;
     std::size_t sets = 0;
-    for (const Lesson& lesson : lessons.first(plan_.train_count)) {
+    for (const Lesson& lesson : lessons) {
       if (kinds > enough_inputs && inputs < enough_inputs) probes.push_back(lesson.classifier);
       inputs += lesson.labels.size();
       sets += lesson.labels.sets();

@@ -1,0 +1,76 @@
+#pragma once
+
+// Answers from the distance of a stimulus to each category's centre, for lists of `Stimulus`
+// inputs.
+
+#include <cmath>
+#include <cstddef>
+#include <map>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include <mentalese/study/context_model.hpp>
+
+namespace mentalese {
+namespace detail {
+
+// How far each question is from a category's members of earlier sets, in one feature.
+inline Term distance_to_centre(std::span<const AnsweredList> lists, const Feature& feature,
+                               std::size_t label, const Term& baseline) {
+  Numbers targets;  // where the centre would be if it were the stimulus
+  Numbers sums;
+  Numbers counts;
+  for (const AnsweredList& list : lists) {
+    std::map<double, double> sum_for;  // by nominal value, or all under 0
+    std::vector<double> unseen;        // members whose set has not ended
+    double count = 0;
+    for (const TrialPlace& place : questions_in({&list, 1})) {
+      for (; place.object() == 0 && !unseen.empty(); unseen.pop_back(), ++count)
+        sum_for[feature.ordered ? 0 : unseen.back()] += feature.ordered ? unseen.back() : 1;
+      const double own = coordinate_of(place.input<Stimulus>(), feature);
+      targets.push_back(feature.ordered ? own : 1);
+      sums.push_back(sum_for[feature.ordered ? 0 : own]);
+      counts.push_back(count);
+      if (list.label_of(place.question()) == label) unseen.push_back(own);
+    }
+  }
+  const double middle = feature.ordered ? 0.5 : 1 / static_cast<double>(feature.values.size());
+  const Term centre =
+      (Term(std::move(sums)) + baseline * middle) / (Term(std::move(counts)) + baseline);
+  // Rounded off at 0, where a crease would keep a fit from converging.
+  return elementwise(centre, Term(std::move(targets)), [](double a, double b) {
+    const double distance = std::sqrt((a - b) * (a - b) + 1e-4);
+    return Partials{distance, (a - b) / distance, (b - a) / distance};
+  });
+}
+
+}  // namespace detail
+
+/// A prototype model, as it learns: P(yes) for every trial of `lists`. A category's centre is the
+/// mean of its members in earlier sets, and of `baseline` members at the middle of each feature. In
+/// a nominal feature, the distance from it is the share of members that have another value. An
+/// answer's log weight is minus its distances, each times `attention_` and the feature's name. The
+/// features, the biases and `alpha` are as in `context_model`.
+inline Term prototype_model(std::span<const AnsweredList> lists,
+                            std::span<const Feature> features = {}) {
+  const std::vector<Feature> found =
+      features.empty() ? detail::features_in(lists) : std::vector<Feature>();
+  if (features.empty()) features = found;
+  const Term baseline = Parameter{"baseline", 1, 1e-3, 100};
+  std::vector<Term> logs(detail::most_choices(lists), 0.0);
+  for (std::size_t label = 0; label < logs.size(); ++label) {
+    for (const Feature& feature : features) {
+      logs[label] = logs[label] - Parameter{"attention_" + feature.name, 2, 0, 100} *
+                                      detail::distance_to_centre(lists, feature, label, baseline);
+    }
+  }
+  return detail::answers_by(lists, logs);
+}
+
+/// The `prototype_model` over `features`, named `prototype`.
+inline Candidate prototype_candidate(std::vector<Feature> features = {}) {
+  return detail::candidate_over("prototype", std::move(features), prototype_model);
+}
+
+}  // namespace mentalese
