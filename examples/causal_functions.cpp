@@ -34,9 +34,8 @@ void model_answers(const Options& options) {
   if (options.at("--data").empty()) throw Error("name a table with --data");
   if (format != "text" && format != "csv") throw Error("--format must be text or csv");
   const auto data = read_trials<Egg, int>(options.at("--data"));
-  const ComparisonResults results =
-      compare(data, {grammar_candidate<Lengths>(data.options, NearbyNumbers{})},
-              {.steps = options.number("--steps"), .seed = options.number("--seed")});
+  const Candidate lengths = grammar_candidate<Lengths>(data.options, NearbyNumbers{});
+  const ComparisonResults results = compare(data, {lengths}, {.steps = 5000});
   const RankedCandidate& row = results.ranking.front();
   if (format == "csv") {
     io::write_csv_row(std::cout, {"participant", "trial", "p_response"});
@@ -57,7 +56,5 @@ void model_answers(const Options& options) {
 }
 
 int main(int argc, char** argv) {
-  return run_example(argc, argv,
-                     {{"--data", ""}, {"--format", "text"}, {"--steps", "5000"}, {"--seed", "1"}},
-                     model_answers);
+  return run_example(argc, argv, {{"--data", ""}, {"--format", "text"}}, model_answers);
 }

@@ -7,8 +7,9 @@ import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from drawing import BLUE, ORANGE, blocks, canvas, legend_above, wilson
-from results import Results, r_squared, weighted_mean
+from drawing import blocks, canvas, legend_beside, model_styles, wilson
+from results import Results, weighted_mean
+from words import in_words, option_of
 
 
 def by_concept(results: Results) -> Iterator[tuple[str, Results]]:
@@ -39,45 +40,69 @@ def band_over_people(answers: pd.DataFrame,
     return (mean - half).clip(lower=0), (mean + half).clip(upper=1)
 
 
-def learning_curve(own: Results, rivals: list[str]) -> Figure:
+def well_founded(people: pd.Series) -> pd.Index:
+    """The points that have a tenth of the people, and five if there are."""
+    most = people.max()
+    return people.index[people >= max(most / 10, min(5, most // 2 + 1))]
+
+
+def learning_curve(own: Results) -> Figure:
     """Accuracy for people and models: by object, or if many, in blocks."""
-    trials = own.predictions
+    trials = own.judged
     objects = trials.groupby(["list", "set", "object"]).ngroup() + 1
-    by_object = trials["list"].nunique() == 1 and objects.max() <= 100
-    x, label = (objects, "object") if by_object else blocks(trials["set"], 25)
+    by_object = (own.step == "set" and trials["list"].nunique() == 1 and
+                 objects.max() <= 100)
+    x, label = ((objects, "object") if by_object else
+                blocks(trials["set"], 25, own.step))
     best = trials[trials.language == own.best]
     people = weighted_mean(best, "people", x)
     band = wilson(people, best.answers.groupby(x).sum())
-    known = own.trials.participant.nunique() if len(own.trials) else 0
-    if known > 1 and not by_object:
-        band = band_over_people(own.trials, blocks(own.trials["set"], 25)[0])
-    figure, axes = canvas(5.4, 2.6)
-    axes.fill_between(band[0].index, *band, color="#dddddd", linewidth=0)
-    lines = {"people": axes.plot(people, color="black", linewidth=1)[0]}
-    for language in [own.best, *rivals]:
-        model = weighted_mean(trials[trials.language == language], "model", x)
-        fit = r_squared(people, model)
-        # The best is drawn on top, and a rival shows around it.
-        style = (dict(color=BLUE, linewidth=1.2, zorder=3)
-                 if language == own.best else
-                 dict(color=ORANGE, linewidth=2.4, alpha=.5, zorder=1.5))
-        name = language + f", R² = {fit:.2f}" * bool(pd.notna(fit))
-        lines[f"{name} "], = axes.plot(model, **style)
+    counts = best.answers.groupby([x, best["set"], best["object"]]).sum()
+    counts = counts.groupby(level=0).max()
+    answers = own.trials[own.trials.feedback] if len(own.trials) else []
+    if len(answers) and answers.participant.nunique() > 1 and not by_object:
+        block = blocks(answers["set"], 25, own.step)[0]
+        band = band_over_people(answers, block)
+        counts = answers.participant.groupby(block).nunique()
+    kept = well_founded(counts)
+    figure, axes = canvas(6.4, 2.6)
+    axes.fill_between(kept, band[0][kept], band[1][kept], color="#dddddd",
+                      linewidth=0)
+    lines = {"people": axes.plot(people[kept], "k.-", linewidth=1)[0]}
+    for name, style in model_styles(list(trials.language.unique())).items():
+        model = weighted_mean(trials[trials.language == name], "model", x)
+        lines[f"{name} "], = axes.plot(model[kept], **style)
     axes.set(ylim=(0, 1.02), xlabel=label, ylabel="proportion correct")
     axes.xaxis.set_major_locator(MaxNLocator(integer=True))
-    legend_above(axes, lines)
+    legend_beside(axes, lines)
     return figure
 
 
-def leading_hypotheses(own: Results) -> Figure:
-    """The leading hypotheses on the first test list, as sets are seen."""
+def leaders(own: Results) -> pd.DataFrame:
+    """The leading hypotheses on the first test list, with their words."""
     table = own.hypotheses
-    figure, axes = canvas(5.8, 2.6)
-    table = table[table["list"].isin(table["list"].head(1))]
-    for expression, curve in table.groupby("expression", sort=False):
-        axes.plot(curve.sets, curve.posterior, linewidth=1.2,
-                  label=" " + textwrap.fill(expression, 40, max_lines=3))
-    axes.set(ylim=(0, 1.02), xlabel="sets seen",
+    table = table[table["list"].isin(table["list"].head(1))].copy()
+    first = own.predictions.iloc[0]
+    names = (first.answer, first.other_answer) if first.other_answer else ()
+    rules = table.expression.unique()
+    table["words"] = table.expression.map(
+        {rule: in_words(rule, *names) for rule in rules})
+    table["option"] = table.expression.map(
+        {rule: option_of(rule)[0] for rule in rules})
+    return table
+
+
+def leading_hypotheses(own: Results) -> Figure:
+    """Their posteriors as the list goes on; a few for each category."""
+    table = leaders(own)
+    figure, axes = canvas(6.4, 2.6)
+    peaks = table.groupby(["option", "expression"], sort=False).posterior.max()
+    share = max(1, 8 // table.option.nunique())
+    for _, expression in peaks.groupby(level=0).head(share).index[:10]:
+        curve = table[table.expression == expression]
+        axes.plot(curve.sets, curve.posterior, linewidth=1.2, label=" " +
+                  textwrap.fill(curve.words.iloc[0], 40, max_lines=3))
+    axes.set(ylim=(0, 1.02), xlabel=f"{own.step}s seen",
              ylabel="posterior probability")
     axes.xaxis.set_major_locator(MaxNLocator(integer=True))
     axes.legend(loc="center left", bbox_to_anchor=(1, .5), fontsize=7,

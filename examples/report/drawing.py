@@ -2,6 +2,7 @@
 from typing import Any
 
 import pandas as pd
+from matplotlib import colormaps
 from matplotlib.figure import Figure
 
 BLUE, ORANGE, GREEN, GREY = "#0072b2", "#d55e00", "#009e73", "#777777"
@@ -27,12 +28,22 @@ def name_rows(axes: Axes, names: list[str]) -> None:
     axes.set_axisbelow(True)
 
 
-def legend_above(axes: Axes, lines: dict[str, Any]) -> None:
+def legend_beside(axes: Axes, lines: dict[str, Any]) -> None:
     """Names some lines, where it hides none."""
     # A label that began with an underscore would be dropped.
     axes.legend(lines.values(), [f" {name}" for name in lines], fontsize=7,
-                loc="lower left", bbox_to_anchor=(0, 1), frameon=False,
-                ncol=3 if len("".join(lines)) < 66 else 1, borderaxespad=0)
+                loc="center left", bbox_to_anchor=(1, .5), frameon=False,
+                ncol=1 + len(lines) // 15)
+
+
+def model_styles(names: list[str]) -> dict[str, dict[str, Any]]:
+    """A line for each model. The best is drawn on top."""
+    colors = [BLUE, ORANGE, GREEN, *colormaps["tab10"].colors[3:]]
+    dashes = ["-", "--", ":"]
+    return {name: dict(color=colors[rank % 10],
+                       linestyle=dashes[rank // 10 % 3],
+                       linewidth=1 if rank else 1.6, zorder=2 if rank else 3)
+            for rank, name in enumerate(names)}
 
 
 def wilson(share: pd.Series, count: pd.Series) -> tuple[pd.Series, pd.Series]:
@@ -43,10 +54,10 @@ def wilson(share: pd.Series, count: pd.Series) -> tuple[pd.Series, pd.Series]:
     return (middle - half) / (count + z * z), (middle + half) / (count + z * z)
 
 
-def blocks(sets: pd.Series, most: int) -> tuple[pd.Series, str]:
+def blocks(sets: pd.Series, most: int, step: str) -> tuple[pd.Series, str]:
     """The middle of each set's block, of `most` or fewer; an axis label."""
     size = 1
     while sets.max() > size * most:
         size *= 2
     return ((sets - 1) // size * size + (size + 1) / 2,
-            "trial" + f" (blocks of {size})" * (size > 1))
+            step + f" (blocks of {size})" * (size > 1))

@@ -4,9 +4,9 @@ import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator
 
-from drawing import (BLUE, GREEN, GREY, ORANGE, Axes, canvas, name_rows,
-                     shortened, wilson)
-from results import Results, r_squared, weighted_mean
+from drawing import (BLUE, GREEN, GREY, ORANGE, Axes, canvas, legend_beside,
+                     model_styles, name_rows, shortened, wilson)
+from results import Results, correlation, weighted_mean
 
 
 def differences(results: Results) -> Figure:
@@ -30,7 +30,7 @@ def differences(results: Results) -> Figure:
 
 
 def calibration(results: Results) -> Figure:
-    """People's rate of yes against the best model's probability."""
+    """How often people give an answer, against the best model's rate."""
     trials = results.predictions[results.predictions.language == results.best]
     figure, axes = canvas(5, 4.6)
     # Points that would cover each other are drawn once.
@@ -47,23 +47,25 @@ def calibration(results: Results) -> Figure:
                     color=color, linewidth=1)
         axes.plot(x, y, "o", color=color, markersize=4,
                   label="held out" if held_out else "training")
-    axes.set(xlabel=f"P(yes) under {results.best}",
-             ylabel="proportion who said yes")
+    names = trials.answer.unique()
+    answer = f"“{shortened(names[0], 20)}”" if len(names) == 1 else "an answer"
+    axes.set(xlabel=f"probability of {answer} under {results.best}",
+             ylabel="proportion who gave it")
     axes.legend(loc="upper left")
     return figure
 
 
 def quarters(results: Results) -> Figure:
-    """Accuracy in the first and last quarter of the sets, by concept."""
-    trials = results.predictions[results.predictions.language == results.best]
+    """Accuracy in the first and last quarter of training, by concept."""
+    trials = results.judged[results.judged.language == results.best]
     time = (trials["set"] - 1) / (
         trials.groupby(["concept", "list"])["set"].transform("max") - 1
     ).clip(lower=1)
-    rate = trials.groupby("concept").label.mean()
+    rates = trials.groupby("concept").right_answer.value_counts(normalize=True)
     table = pd.DataFrame({
         "early": weighted_mean(trials[time <= .25], "people", trials.concept),
         "late": weighted_mean(trials[time >= .75], "people", trials.concept),
-        "chance": rate ** 2 + (1 - rate) ** 2,
+        "chance": (rates ** 2).groupby(level=0).sum(),
         "boolean": results.concepts.set_index("concept").boolean,
     }).sort_values("late", ascending=False)
     rows = range(len(table))
@@ -81,7 +83,7 @@ def quarters(results: Results) -> Figure:
 
 def list_accuracies(results: Results) -> pd.DataFrame:
     """Of each concept that has training lists (False) and held-out ones."""
-    trials = results.predictions[results.predictions.language == results.best]
+    trials = results.judged[results.judged.language == results.best]
     table = weighted_mean(trials, "people", [trials.concept, trials.held_out])
     return table.unstack().reindex(columns=[False, True]).dropna()
 
@@ -93,7 +95,7 @@ def scatter(x: pd.Series, y: pd.Series, labels: tuple[str, str]) -> Figure:
     axes.plot(ends, ends, color=GREY, linewidth=.8)
     axes.plot(x, y, "o", color=BLUE, markersize=4)
     axes.set(xlabel=labels[0], ylabel=labels[1])
-    axes.set_title(f"R² = {r_squared(x, y):.2f}", fontsize=9)
+    axes.set_title(f"correlation {correlation(x, y):.2f}", fontsize=9)
     return figure
 
 
@@ -107,14 +109,12 @@ def difficulty(results: Results) -> Figure:
             f"errors a person under {results.best}", "errors a person made"))
     figure, axes = canvas(6.4, 3.6)
     places = np.arange(len(people))
-    others = axes.plot(
-        places, models.drop(columns=results.best).loc[people.index].to_numpy(),
-        color="#bbbbbb", linewidth=.8)
-    lines = axes.plot(places, people, "ko-") + axes.plot(
-        places, models[results.best][people.index], "s--", color=BLUE,
-        markersize=4)
-    axes.legend(lines + others[:1], [" people", f" {results.best}",
-                                     " other models"][:2 + len(others[:1])])
+    lines = {"people": axes.plot(places, people, "ko-", zorder=4)[0]}
+    languages = list(results.predictions.language.unique())
+    for name, style in model_styles(languages).items():
+        lines[f"{name} "], = axes.plot(places, models[name][people.index],
+                                       marker=".", **style)
+    legend_beside(axes, lines)
     axes.set_xticks(places, [shortened(name, 14) for name in people.index],
                     rotation=30 * (len(people) > 6))
     axes.set(xlabel="concept, easiest for people first",
@@ -123,7 +123,7 @@ def difficulty(results: Results) -> Figure:
 
 
 def draw_intervals(axes: Axes, table: pd.DataFrame, names: pd.Series) -> None:
-    """One row for each estimate, with its interval if it was sampled."""
+    """One row for each estimate, with its interval if it has one."""
     rows = range(len(table))
     if table.lower.notna().any():
         axes.hlines(rows, table.lower, table.upper, color=BLUE)
@@ -133,7 +133,8 @@ def draw_intervals(axes: Axes, table: pd.DataFrame, names: pd.Series) -> None:
 
 def shared_parameters(results: Results) -> Figure:
     """The likelihood's parameters and the temperature, by language."""
-    names = ["alpha", "gamma", "beta_pos", "beta_neg", "temperature"]
+    names = ["alpha", "gamma", "beta_pos", "beta_neg", "beta", "temperature",
+             "response_alpha"]
     fitted = set(results.parameters.parameter)
     names = [name for name in names if name in fitted] or names[:1]
     languages = results.comparison.language

@@ -8,9 +8,10 @@ from typing import Any
 import pandas as pd
 
 NAMES = ["language", "concept", "list", "parameter", "expression", "meaning",
-         "participant"]
+         "participant", "response", "answer", "other_answer", "stimulus",
+         "group"]
 FLAGS = ["label", "held_out", "converged", "prior_sums", "boolean",
-         "response", "looks_ahead", "near_the_cap"]
+         "looks_ahead", "near_the_cap", "feedback", "best"]
 COLUMNS = {
     "comparison.csv": "language held_out_ll train_ll free_parameters "
     "r2_response r2_mean difference difference_lower difference_upper "
@@ -22,6 +23,8 @@ COLUMNS = {
     "curves.csv": "language concept held_out_ll errors people_errors",
     "parameters.csv": "language parameter map lower upper r_hat median",
     "hypotheses.csv": "language concept list expression sets posterior",
+    "groups.csv": "language group people answers answer_ll best_for",
+    "person_parameters.csv": "language participant group parameter map",
     "concepts.csv": "concept meaning boolean logistic_in_sample_ll"}
 
 

@@ -3,13 +3,15 @@ import json
 from html import escape
 
 import pandas as pd
+from matplotlib.figure import Figure
 
 import curves
 import figures
+import generalisation
 import participants
 from conclusions import conclusions
 from gallery import Gallery
-from results import Results, r_squared
+from results import Results, chance_of, correlation
 
 # A run that replaces another knows the old report by this, and removes it.
 TITLE = "Which language predicts people best?"
@@ -39,7 +41,7 @@ SPACES = {
     "list": "Each list has the hypotheses that searches of that list found, "
     "so its later labels helped to choose them.",
     "past": "Each prediction uses only hypotheses that were found from the "
-    "earlier sets of its list, or without labels."}
+    "earlier {step}s of its list, or without labels."}
 
 
 def table_html(table: pd.DataFrame) -> str:
@@ -54,13 +56,44 @@ def notice(text: str) -> str:
     return f'<p class="notice">{escape(text)}</p>'
 
 
+def counted(count: int, noun: str, plural: str = "") -> str:
+    """A number, and its noun."""
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def study_section(results: Results) -> list[str]:
+    """What was studied."""
+    trials = results.predictions
+    trials = trials[trials.held_out & (trials.language == results.best)]
+    given = trials.yes.where(trials.other_answer == "", trials.answers)
+    names = pd.concat([trials.other_answer, trials.answer]).unique()
+    names = [f"“{name}”" for name in names if name]
+    facts = [counted(trials.concept.nunique(), "concept")]
+    if len(results.trials):
+        facts.insert(0, counted(results.trials.participant.nunique(),
+                                "person", "people"))
+    if trials.stimulus.ne("").any():
+        facts.append(counted(trials.stimulus.nunique(), "stimulus", "stimuli"))
+    text = (f"The models are scored on {counted(given.sum(), 'answer')}: "
+            f"{', '.join(facts)}. ")
+    if not trials.feedback.all():
+        text += (f"Of those answers, {given[~trials.feedback].sum():,} had no "
+                 "feedback, and are called transfer. ")
+    text += (f"The possible answers are {', '.join(names[:20])}" +
+             " and others" * (len(names) > 20) + ". Chance scores "
+             f"{chance_of(results):.3f} an answer.")
+    return [f"<h2>The study</h2><p>{escape(text)}</p>"]
+
+
 def comparison_table(results: Results) -> str:
     """The comparison, rounded for reading."""
     columns = {
         "held_out_ll": ("held-out LL", ",.1f"),
+        "answer_ll": ("an answer", ".3f"),
+        "transfer_ll": ("in transfer", ",.1f"),
         "train_ll": ("training LL", ",.1f"),
         "free_parameters": ("parameters", "d"),
-        "r2_response": ("R² response", ".2f"), "r2_mean": ("R² mean", ".2f"),
+        "r2_response": ("R²", ".2f"), "best_for": ("best for", ".0f"),
         "difference": ("difference", ",.1f"),
         "difference_lower": ("95% from", ",.1f"),
         "difference_upper": ("to", ",.1f"),
@@ -69,7 +102,7 @@ def comparison_table(results: Results) -> str:
         "repeats_sd": ("SD over seeds", ".1f")}
     shown = results.comparison[["language"]].copy()
     for name, (heading, style) in columns.items():
-        values = results.comparison[name].dropna()
+        values = results.comparison.reindex(columns=[name])[name].dropna()
         if len(values):
             shown[heading] = values.map(f"{{:{style}}}".format)
     return table_html(shown)
@@ -135,9 +168,9 @@ def space_text(results: Results) -> str:
         text += (" Languages with quantifiers were searched instead, which "
                  f"moves a score. {SPACES[settings['space-from']]}")
     if settings.get("labellings"):
-        text += (" Before each set, the learner takes up the "
+        text += (" Before each {step}, the learner takes up the "
                  f"{settings['labellings']} likeliest labellings.")
-    return f"<p>{escape(text)}</p>"
+    return f"<p>{escape(text.replace('{step}', results.step))}</p>"
 
 
 def comparison_section(results: Results, image: Gallery) -> list[str]:
@@ -151,23 +184,28 @@ def comparison_section(results: Results, image: Gallery) -> list[str]:
         "correction is Bonferroni's. A logistic curve for each list, fitted "
         "to these same answers, scores "
         f"{concepts.logistic_in_sample_ll.sum():,.1f}." +
-        (" A model that knew each object's true rate of yes would score about "
+        (" A model that knew the true rate of each answer would score about "
          f"{ceiling.sum():,.0f}.") * int(ceiling.notna().all()) +
+        " R² is the squared correlation, over the questions of every list, "
+        "between a model's probability of an answer and the share of people "
+        "who gave it. It is low where each person has a list of their own."
         "</p>", space_text(results), comparison_table(results),
         *warnings(results),
         image(figures.differences(results), "Differences from the best"),
+        *people_section(results, image),
         ("<h2>The paper's conclusions</h2><p>The first language's lead in "
          f"this run. The interval covers the choice of {results.unit}s, and "
          f"not the noise of a search.</p>{table_html(claims)}") *
         (len(claims) > 0),
-        "<h2>Calibration</h2><p>Grey points are objects with five answers or "
-        "more. The others are bins, with 95% binomial intervals.</p>",
+        "<h2>Calibration</h2><p>Any grey points are questions with five "
+        "answers or more. The others are bins, with 95% binomial "
+        "intervals.</p>",
         image(figures.calibration(results), "Calibration")]
 
 
 def difficulty_table(results: Results) -> str:
     """For people and each model, the concepts from easiest to hardest."""
-    table = results.curves.dropna(subset="people_errors")
+    table = results.curves.dropna(subset=["errors", "people_errors"])
     rows = {"people": table.groupby("concept").people_errors.first()}
     for name, own in table.groupby("language", sort=False):
         rows[f"{name} "] = own.set_index("concept").errors
@@ -180,18 +218,21 @@ def difficulty_table(results: Results) -> str:
 
 def difficulty_section(results: Results, image: Gallery) -> list[str]:
     """Which concepts are hard, for people and for models."""
+    if results.judged.empty:
+        return []
     parts = [
         "<h2>Which concepts are learned</h2><p>Accuracy in the first quarter "
-        "of the sets (open) and the last (closed). Blue bars are guessing at "
-        "the base rate." + " Green lines are Boolean concepts." *
+        f"of the {results.step}s (open) and the last (closed). Blue bars are "
+        "guessing at the base rate." +
+        " Green lines are Boolean concepts." *
         int(results.concepts.boolean.eq(True).any()) + "</p>",
         image(figures.quarters(results), "Early and late accuracy")]
     lists = figures.list_accuracies(results)
-    agreement = r_squared(lists[False], lists[True])
+    agreement = correlation(lists[False], lists[True])
     if pd.notna(agreement):
         parts += [
             "<p>People's accuracy on each concept agrees between the training "
-            f"and held-out lists with R² = {agreement:.2f}.</p>",
+            f"and held-out lists with a correlation of {agreement:.2f}.</p>",
             image(figures.scatter(lists[False], lists[True], (
                 "proportion correct, training list",
                 "proportion correct, held-out list")), "Accuracy by list")]
@@ -212,43 +253,107 @@ def difficulty_section(results: Results, image: Gallery) -> list[str]:
 
 
 def leading_rules(own: Results) -> str:
-    """Of one concept's hypotheses, the three that end its list highest."""
-    table = own.hypotheses
-    table = table[table["list"] == table["list"].iloc[0]]
-    last = table[table.sets == table.sets.max()].nlargest(3, "posterior")
+    """Of one concept's hypotheses, the few that end its list highest."""
+    table = curves.leaders(own)
+    last = table[table.sets == table.sets.max()].sort_values(
+        "posterior", ascending=False, kind="stable")
+    last = last.groupby("option").head(3 if last.option.eq("").all() else 1)
+    last = last.sort_values("option", kind="stable")
     return table_html(pd.DataFrame({
-        "leading rules at the end": last.expression,
-        "posterior": last.posterior.map("{:.2f}".format)}))
+        "leading rules at the end": last.words,
+        "posterior": last.posterior.map("{:.2f}".format),
+        "expression": last.expression}))
+
+
+def concept_figures(own: Results, by_stimulus: bool) -> dict[str, Figure]:
+    """Those that one concept has, by the start of their description."""
+    drawn = {}
+    if len(own.judged):
+        drawn["Learning curve of"] = curves.learning_curve(own)
+    if len(own.trials) and own.trials.feedback.any():
+        drawn["Errors on"] = participants.errors(own)
+    if by_stimulus:
+        drawn["Answers by stimulus for"] = generalisation.by_stimulus(own)
+        drawn["Transfer by person for"] = generalisation.by_person(own)
+    if len(own.hypotheses):
+        drawn["Leading hypotheses for"] = curves.leading_hypotheses(own)
+    return {name: one for name, one in drawn.items() if one is not None}
 
 
 def concept_sections(results: Results, image: Gallery) -> list[str]:
     """For each concept, its learning curve, answers and hypotheses."""
-    rivals = list(results.comparison.language[1:])
-    rivals = ["full-boolean"] if "full-boolean" in rivals else rivals[:1]
     leaders = "".join(results.hypotheses.language.unique())
-    parts = [
-        "<h2>Learning, concept by concept</h2><p>The curve is the accuracy of "
-        "held-out answers, with a 95% band: over participants for blocks if "
-        "they are known, and otherwise binomial. Each point has only the "
-        "people who got that far, and R² is over the points drawn." + (
-            " Beside it, each row is a participant, next to those most like "
-            "them: black is an error, and grey no answer. A bar underneath "
-            "marks sets of several objects.") * bool(len(results.trials)) + (
-            f" Last are the hypotheses of {escape(leaders)} that lead as sets "
-            "are seen; each stands for all that behave like it."
-        ) * bool(leaders) + "</p>"]
+    has_transfer = not results.predictions.feedback.all()
+    by_stimulus = has_transfer or "features" in results.record["settings"]
+    texts = {
+        "The curve is the accuracy of held-out answers, with a 95% band: over "
+        "participants for blocks if they are known, and otherwise binomial. "
+        "Each point has only the people who got that far, and the curve ends "
+        "where they are too few.": len(results.judged),
+        "In the chart of errors, each row is a participant, next to those "
+        "most like them: black is an error, and grey no answer.":
+            len(results.trials) and len(results.judged),
+        "A bar underneath marks sets of several objects.":
+            len(results.trials) and results.step == "set",
+        "Generalisation is shown by stimulus and by person, from the trials "
+        "without feedback. On a map, a small label marks a stimulus that was "
+        "trained.": has_transfer,
+        "The answers by stimulus are of all trials.":
+            by_stimulus and not has_transfer,
+        f"Last are the hypotheses of {leaders} that lead on one list, as its "
+        f"{results.step}s are seen; each stands for all that behave like it.":
+            leaders}
+    text = " ".join(text for text, applies in texts.items() if applies)
+    parts = [f"<h2>Learning, concept by concept</h2><p>{escape(text)}</p>"]
     for concept, own in curves.by_concept(results):
         parts.append(f"<h3>{escape(results.title_of(concept))}</h3>")
-        parts.append(image(curves.learning_curve(own, rivals),
-                           f"Learning curve of {concept}"))
-        if len(own.trials):
-            parts.append(image(participants.errors(own),
-                               f"Errors on {concept}"))
+        parts += [image(figure, f"{name} {concept}") for name, figure in
+                  concept_figures(own, by_stimulus).items()]
         if len(own.hypotheses):
-            parts.append(image(curves.leading_hypotheses(own),
-                               f"Leading hypotheses for {concept}"))
             parts.append(leading_rules(own))
     return parts
+
+
+def people_section(results: Results, image: Gallery) -> list[str]:
+    """Whom each model fits best, by group, and their own parameters."""
+    parts = []
+    fitted = results.person_parameters
+    if len(results.trials) and "best_for" in results.comparison:
+        parts.append(
+            "<p>“Best for” counts the people whom a model fits best, by " + (
+                "the evidence of a fit to each person, under a prior that "
+                "they share.</p>" if len(fitted) else
+                "its score on their held-out answers.</p>"))
+    if len(results.groups):
+        table = results.groups
+        parts.append(table_html(pd.DataFrame({
+            "group": table.group, "language": table.language,
+            "people": table.people,
+            "LL an answer": table.answer_ll.map("{:.3f}".format),
+            "best for": table.best_for}).sort_values("group", kind="stable")))
+    if len(fitted):
+        name = fitted.language.iloc[0]
+        parts += [f"<p>Each person's parameters under {escape(name)}:</p>",
+                  image(participants.own_parameters(
+                      fitted[fitted.language == name]), "Own parameters")]
+    return parts
+
+
+def parameter_text(results: Results) -> str:
+    """What the dots and lines are."""
+    table, settings = results.parameters, results.record["settings"]
+    text = "Dots are the most probable values"
+    if settings.get("hold-out") == "transfer":
+        text += ", from the answers in training"
+    elif settings.get("folds"):
+        text += (", from a fit to all the answers" if table.lower.notna().any()
+                 else ", from one fit")
+    if table["median"].notna().any():
+        return f"{text}. Lines are 95% highest-density intervals."
+    if table.lower.notna().any():
+        return (f"{text}. Lines are 95% intervals from a normal approximation,"
+                " which takes everyone to be alike.")
+    return f"{text}. <code>compare --samples 250</code> gives intervals."
 
 
 def participant_sections(results: Results, image: Gallery,
@@ -285,14 +390,9 @@ def render(results: Results, image: Gallery, names: list[str]) -> str:
         f"<title>{title}</title><style>{STYLE}</style><h1>{title}</h1>",
         notice("Simulated data: a program made up these stimuli and answers, "
                "so nothing here is about people.") * simulated,
-        *comparison_section(results, image),
+        *study_section(results), *comparison_section(results, image),
         *difficulty_section(results, image),
-        "<h2>Parameters</h2><p>Dots are the most probable values" +
-        ", in the first fold" * bool(results.record["settings"].get("folds")) +
-        (". Lines are 95% highest-density intervals.</p>"
-         if results.parameters.lower.notna().any() else
-         ". <code>compare --samples 250</code> gives intervals for a held-out "
-         "list.</p>"),
+        f"<h2>Parameters</h2><p>{parameter_text(results)}</p>",
         image(figures.shared_parameters(results), "Parameters by language"),
         image(figures.best_parameters(results), "Parameters of the best"),
         *concept_sections(results, image), *people,

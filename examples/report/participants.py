@@ -9,8 +9,9 @@ from matplotlib.path import Path
 from matplotlib.ticker import MaxNLocator
 from numpy.typing import NDArray
 
-from drawing import BLUE, GREY, Axes, blocks, canvas, legend_above, shortened
-from results import Results
+from drawing import (BLUE, GREY, Axes, blocks, canvas, legend_beside,
+                     name_rows, shortened)
+from results import Results, chance_of
 
 
 def by_similarity(rows: NDArray[Any]) -> list[int]:
@@ -38,7 +39,7 @@ def fill_cells(axes: Axes, cells: NDArray[Any], color: str, top: float = 0,
 
 def errors(own: Results) -> Figure:
     """The paper's Figure 5: a row for each person, and their errors."""
-    wrong = (~own.trials.right).astype(float)
+    wrong = (1 - own.trials.right).dropna()
     table = wrong.groupby([own.trials[name] for name in (
         "participant", "list", "set", "object")]).first().unstack([2, 3])
     table = table.sort_index(axis=1)
@@ -60,7 +61,7 @@ def errors(own: Results) -> Figure:
 def summary(results: Results, names: list[str]) -> pd.DataFrame:
     """Each person's accuracy and score, and whether to show them in full."""
     trials = results.trials
-    people = pd.DataFrame()
+    people = pd.DataFrame(columns=["right"])
     if len(trials):
         people = trials[trials.language == results.best].groupby(
             "participant")[["right", "log_p"]].mean().sort_values("right")
@@ -68,35 +69,54 @@ def summary(results: Results, names: list[str]) -> pd.DataFrame:
         if name not in people.index:
             raise ValueError(f"no held-out answer is by '{name}'")
     spread = np.linspace(0, len(people) - 1, 6).round()
-    return people.assign(shown=people.index.isin(names) if names else
-                         np.isin(np.arange(len(people)), spread))
+    shown = (people.index.isin(names) if names else
+             np.isin(np.arange(len(people)), spread))
+    return people.assign(shown=shown & people.right.notna())
 
 
 def overview(results: Results, people: pd.DataFrame) -> Figure:
     """How well the best model predicts each person, by their accuracy."""
-    figure, axes = canvas(5.4, 3.6)
-    points, = axes.plot(people.right, people.log_p, "o", color=BLUE,
-                        markersize=3, alpha=.6)
-    coin = axes.axhline(np.log(.5), color=GREY, linewidth=.8)
-    axes.set(xlabel="proportion correct",
+    figure, axes = canvas(6.2, 3.6)
+    is_judged = people.right.notna().any()
+    x = people.right if is_judged else people.log_p.rank()
+    points, = axes.plot(x, people.log_p, "o", color=BLUE, markersize=3,
+                        alpha=.6)
+    chance = axes.axhline(chance_of(results), color=GREY, linewidth=.8)
+    axes.set(xlabel="proportion correct" if is_judged else "rank",
              ylabel="mean log-probability of an answer (nats)")
-    legend_above(axes, {f"{results.best} ": points, "a coin": coin})
+    legend_beside(axes, {f"{results.best} ": points, "chance": chance})
+    return figure
+
+
+def own_parameters(table: pd.DataFrame) -> Figure:
+    """Each person's parameters under one model, with a row for each group."""
+    names = table.parameter.unique()[:8]
+    groups = list(table.group.unique())
+    figure, panels = canvas(1.5 + 1.3 * len(names), 1.2 + .5 * len(groups),
+                            ncols=len(names), sharey=True, squeeze=False)
+    for axes, name in zip(panels[0], names):
+        own = table[table.parameter == name]
+        rows = own.group.map(groups.index) + np.linspace(-.3, .3, len(own))
+        axes.plot(own["map"], rows, ".", color=BLUE, markersize=3)
+        axes.set_xlabel(name)
+        name_rows(axes, [group or "all" for group in groups])
     return figure
 
 
 def one_person(results: Results, name: str) -> Figure:
     """A person's accuracy and the best model's, on up to six of their runs."""
-    trials = results.trials[results.trials.participant == name]
+    trials = results.trials[results.trials.feedback &
+                            (results.trials.participant == name)]
     runs = list(trials[trials.language == results.best].groupby(
         ["concept", "list"], sort=False))[:6]
     figure, panels = canvas(max(3.6, 1.85 * len(runs)), 2.2, ncols=len(runs),
                             sharey=True, squeeze=False)
     for axes, ((concept, _), run) in zip(panels[0], runs):
-        x, label = blocks(run["set"], 12)
+        x, label = blocks(run["set"], 12, results.step)
         means = run.groupby(x)[["right", "model"]].mean()
         lines = axes.plot(means.right, "k.-", linewidth=1) + axes.plot(
             means.model, ".-", color=BLUE, linewidth=1.2, markersize=3)
-        missed = run["set"][~run.right]
+        missed = run["set"][run.right == 0]
         axes.plot(missed, [-.06] * len(missed), "k|", markersize=5,
                   markeredgewidth=.6)
         axes.set(xlabel=label, ylim=(-.12, 1.04))

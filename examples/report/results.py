@@ -23,16 +23,26 @@ class Results:
     # These are empty in a folder that lacks their files.
     curves: pd.DataFrame
     trials: pd.DataFrame
+    groups: pd.DataFrame
+    person_parameters: pd.DataFrame
+    # What a learner goes through: a trial, or a set of several objects.
+    step: str = "trial"
 
     @property
     def best(self) -> str:
-        """The language that predicts best."""
-        return str(self.comparison.language.iloc[0])
+        """The best of the models that give every answer a probability."""
+        return str(self.predictions.language.iloc[0])
+
+    @property
+    def judged(self) -> pd.DataFrame:
+        """The predictions that say how often a question is answered right."""
+        return self.predictions[self.predictions.people.notna()]
 
     @property
     def unit(self) -> str:
         """What the intervals are over."""
-        by_people = self.record["settings"].get("hold-out") == "participants"
+        by_people = len(self.trials) and self.record["settings"].get(
+            "hold-out") in ("participants", "transfer")
         return "participant" if by_people else "concept"
 
     def scores_by_unit(self) -> pd.DataFrame:
@@ -41,7 +51,7 @@ class Results:
         if self.unit == "participant":
             return self.trials.groupby(by).log_p.sum().unstack()
         if len(self.curves):
-            answered = self.curves.dropna(subset="people_errors")
+            answered = self.curves[self.curves.held_out_ll != 0]
             return answered.set_index(by).held_out_ll.unstack()
         held_out = self.predictions[self.predictions.held_out]
         return log_likelihoods(held_out, by).unstack()
@@ -95,15 +105,49 @@ def check_agreement(results: Results) -> None:
             "hypotheses.csv", short)
 
 
+def with_shares(trials: pd.DataFrame) -> pd.DataFrame:
+    """The answered predictions, and accuracies where there is a label."""
+    # Older folders lack these columns.
+    usual = {"answer": "yes", "other_answer": "no", "stimulus": ""}
+    trials = trials.assign(**{name: value for name, value in usual.items()
+                              if name not in trials})
+    trials = trials[trials.yes + trials.no > 0]
+    partial = trials.language[trials.p_yes.isna()].unique()
+    trials = trials[~trials.language.isin(partial)].copy()
+    require(len(trials), "predictions.csv",
+            "no model gives the probability of every possible answer")
+    trials["answers"] = trials.yes + trials.no
+    trials["said_yes"] = trials.yes / trials.answers
+    trials["feedback"] = trials.label.notna()
+    label = trials["label"] = trials.label.eq(True)
+    judged = trials.feedback & (label | trials.other_answer.ne(""))
+    for name, share in ("people", trials.said_yes), ("model", trials.p_yes):
+        trials[name] = share.where(label, 1 - share).where(judged)
+    trials["right_answer"] = trials.answer.where(
+        label, trials.other_answer).where(judged)
+    return trials
+
+
 def with_accuracy(answers: pd.DataFrame,
                   objects: pd.DataFrame) -> pd.DataFrame:
     """Single answers, with whether each is right and its chance of that."""
+    if "answer" not in answers:
+        answers["answer"] = answers.response.map(
+            {"true": "yes", "false": "no"})
     keys = ["concept", "list", "set", "object"]
-    answers = answers.merge(
-        objects.drop_duplicates(keys)[keys + ["label"]], on=keys, how="left")
-    answers["right"] = answers.response == answers.label
-    answers["model"] = answers.p_response.where(answers.right,
-                                                1 - answers.p_response)
+    facts = ["right_answer", "other_answer", "stimulus"]
+    answers = answers.merge(objects.groupby(keys)[facts].first(), on=keys,
+                            how="left")
+    answers["feedback"] = answers.right_answer.notna()
+    right = answers.answer == answers.right_answer
+    answers["right"] = right.astype(float).where(answers.feedback)
+    if_wrong = 1 - answers.p_response
+    if answers.other_answer.eq("").any():
+        keys.append("language")
+        if_wrong = answers[keys].merge(objects.groupby(keys).model.mean(),
+                                       on=keys, how="left").model
+    answers["model"] = answers.p_response.where(right, if_wrong).where(
+        answers.feedback)
     with np.errstate(divide="ignore"):
         answers["log_p"] = np.log(answers.p_response)
     return answers
@@ -127,17 +171,14 @@ def read_results(folder: Path) -> Results:
                "concepts"]]
     tables += [read_table(folder, file, record)
                if file in record.get("files", {}) else pd.DataFrame()
-               for file in ["curves.csv", "trials.csv"]]
+               for file in ["curves.csv", "trials.csv", "groups.csv",
+                            "person_parameters.csv"]]
     results = Results(record, *tables)
     if record["format"] == 1:
         check_agreement(results)
-    trials = results.predictions
-    trials = trials[trials.yes + trials.no > 0].copy()
-    trials["answers"] = trials.yes + trials.no
-    trials["said_yes"] = trials.yes / trials.answers
-    trials["people"] = trials.said_yes.where(trials.label, 1 - trials.said_yes)
-    trials["model"] = trials.p_yes.where(trials.label, 1 - trials.p_yes)
-    results.predictions = trials
+    trials = results.predictions = with_shares(results.predictions)
+    if trials["object"].max() > 1:
+        results.step = "set"
     if len(results.trials):
         results.trials = with_accuracy(results.trials, trials)
     if record["format"] < 3:
@@ -151,7 +192,18 @@ def weighted_mean(trials: pd.DataFrame, column: str, by: Any) -> pd.Series:
             trials.answers.groupby(by).sum())
 
 
-def r_squared(a: pd.Series, b: pd.Series) -> float:
+def chance_of(results: Results) -> float:
+    """The log-probability of a held-out answer, if all are equally likely."""
+    trials = results.predictions
+    trials = trials[trials.held_out & (trials.language == results.best)]
+    is_choice = trials.other_answer.eq("")
+    options = trials.groupby("concept").answer.transform("nunique")
+    given = trials.yes.where(is_choice, trials.answers)
+    return -float(np.average(np.log(options.where(is_choice, 2)),
+                             weights=given))
+
+
+def correlation(a: pd.Series, b: pd.Series) -> float:
     """NaN for a constant, or for two points, which always lie on a line."""
     varies = min(a.nunique(), b.nunique()) > 1
-    return float(a.corr(b, min_periods=3) ** 2) if varies else np.nan
+    return float(a.corr(b, min_periods=3)) if varies else np.nan

@@ -135,8 +135,11 @@ class SpaceFinder {
       sets += lesson.labels.sets();
     }
     const std::size_t steps = *plan_.settings.steps;
+    // With few kinds of input, a table of every concept spares all the searches.
+    const bool can_be_whole = kinds <= max_exact_inputs && steps * sets >> kinds > 100;
+    const std::size_t rows = std::max(40 * steps, can_be_whole ? std::size_t{2} << kinds : 0);
     Founders founders = likeliest_concepts(*candidate.table, probes,
-                                           {.rows = std::min<std::size_t>(40 * steps, 1'000'000),
+                                           {.rows = std::min<std::size_t>(rows, 1'000'000),
                                             .budget = {.steps = 4 * steps * sets},
                                             .size_cap = *plan_.settings.max_size});
     founders.complete = founders.complete && kinds <= enough_inputs &&
