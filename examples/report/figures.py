@@ -154,12 +154,19 @@ def best_parameters(results: Results) -> Figure:
     rules = table[table.parameter.str.contains(" -> ")]
     table = rules.sort_values("parameter") if len(rules) else table
     figure, axes = canvas(8, 1 + .22 * len(table))
+    if len(rules):
+        # An interval that the data leave open runs to the edge.
+        edges = table["map"].min() / 100, table["map"].max() * 100
+        table = table.assign(lower=table.lower.clip(*edges),
+                             upper=table.upper.clip(*edges))
     draw_intervals(axes, table, table.parameter)
     axes.set_xlabel(f"estimate under {results.best}" +
                     " (logarithmic scale)" * bool(len(rules)))
     if len(rules):
         axes.set_xscale("log")
         axes.xaxis.set_major_formatter("{x:g}")
-        axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
+        least, most = axes.get_xlim()
+        axes.xaxis.set_major_locator(LogLocator(
+            subs=(1, 2, 5) if most < 1000 * least else (1,)))
         axes.xaxis.set_minor_formatter("")
     return figure

@@ -66,11 +66,11 @@ def parse_column(name: str, cells: pd.Series, version: int) -> pd.Series:
 
 def parse_table(content: bytes, version: int) -> pd.DataFrame:
     """A table. It may have millions of rows, but has few distinct cells."""
-    table = pd.read_csv(io.BytesIO(content), dtype="category", na_filter=False)
+    table = pd.read_csv(io.BytesIO(content), dtype=object, na_filter=False)
     for name, column in table.items():
-        distinct = pd.Series(column.cat.categories, dtype=object)
-        table[name] = parse_column(name, distinct, version).to_numpy()[
-            column.cat.codes]
+        codes, distinct = pd.factorize(column)
+        table[name] = parse_column(name, pd.Series(distinct, dtype=object),
+                                   version).to_numpy()[codes]
     return table
 
 

@@ -241,14 +241,18 @@ class StoredFiles(FolderTest):
         for name in "run-1-finished", "run-2", "run-3":
             self.sample(name)
             before = self.files("out")
+            predicted = self.table("out", "predictions.csv")
             for _ in range(2):
                 self.mentalese(*self.resume())
             after = self.files("out")
             self.assertEqual(after.keys(), before.keys() | {"curves.csv"})
             for file in before:
-                if "/" in file or file in ("predictions.csv",
-                                           "hypotheses.csv"):
+                if "/" in file or file == "hypotheses.csv":
                     self.assertEqual(after[file], before[file], file)
+            # It has more columns now.
+            self.assertEqual(
+                [{column: row[column] for column in predicted[0]}
+                 for row in self.table("out", "predictions.csv")], predicted)
             self.assertEqual(self.record("out")["format"], 3)
 
     def test_an_earlier_run_finishes_as_it_began(self):

@@ -7,7 +7,8 @@ from program import BUILD, ROOT, ProgramTest
 DOCS = ROOT / "docs"
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *DOCS.glob("*.md")]
 COMPILED = [*ROOT.glob("tests/docs/*.cpp"), *ROOT.glob("examples/*.cpp"),
-            ROOT / "tests/hlot/primitive_test.cpp"]
+            ROOT / "tests/hlot/primitive_test.cpp",
+            ROOT / "examples/python/toys.cpp"]
 
 
 def blocks(page, language):

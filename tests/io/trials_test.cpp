@@ -97,13 +97,13 @@ TEST_CASE("a lab's table may have sets, and its own headings, order and true lab
 
 TEST_CASE("a lab's table that is ambiguous is refused with the cause") {
   const std::string start = header + "al,1,0,A,A\n";
-  refuses(start + "al,2,1,B,A\nal,3,1,C,A", "line 4, column 4 (label): 'C' is a third category");
+  refuses(start + "al,2,1,B,A\nal,3,1,C,A", "line 4, column 4 (label): 'C' would be a third");
   refuses(start + "al,2,1,B,C", "(response): 'C' is neither of the labels, 'a' and 'b'");
   refuses(start + "al,2,1,B,\"['A', 'B']\"", "is neither of the labels");
   refuses(start + "al,1,1,B,A", "repeats the trial of line 2");
   refuses(start + "al,2,NA,B,A", "(a): 'NA' marks a missing value");
   refuses(start + "al,2,1,B,A\nal,3,#REF!,B,A", "line 4, column 3 (a): '#REF!' is in a column");
-  refuses(start + "al,2,1,,A", "had no feedback");
+  refuses(start + "al,2,1,,A", "only the label 'a'");
   refuses(start + "al,2,1,A,A", "only the label 'a'");
   refuses("a,label\nx,B\n", "no column gives the trial");
   refuses("concpet,trial,a,label\nc,1,x,A\n", "looks like");

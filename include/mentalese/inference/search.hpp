@@ -7,6 +7,7 @@
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <ostream>
 #include <string_view>
 #include <type_traits>
@@ -42,6 +43,8 @@ struct SearchOptions {
   /// Expressions of your own, within the size cap. If there are any, every run breeds mostly from
   /// these, so none is independent and the search does not settle. `Lexicons` has its own.
   std::vector<Expression> starts{};
+  /// Told of the steps that each run took, as it ends, on whichever thread made it.
+  std::function<void(std::size_t)> on_steps{};
 };
 
 /// Hypotheses that behave alike, shown by the one with the highest posterior.

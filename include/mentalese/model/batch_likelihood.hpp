@@ -26,22 +26,45 @@ concept SumOfSquaresNoise = requires(const Noise& noise, double squares, std::si
   { noise.log_kernel(squares, count) } -> std::convertible_to<double>;
 };
 
-/// An `OutputLikelihood` whose predictions come from a `Batch`, which is several times as fast.
-/// A run that fails makes the hypothesis impossible. An object serves one thread at a time.
-template <Grammar G, class Input, class Output, class Noise>
-class BatchLikelihood final {
+namespace detail {
+
+// The batch must outlive them. Another evaluator has this function in its own namespace.
+template <class G, class Input>
+auto behaviours_of(const Batch<G, Input>& batch,
+                   const RuleTable& table) requires(has_column<G, Input, typename G::start>()) {
+  return std::make_unique<Columns<G, Input>>(table, batch.inputs(), batch.steps());
+}
+
+template <class Evaluator>
+concept Tabulates = requires(const Evaluator& evaluator, const RuleTable& table) {
+  behaviours_of(evaluator, table);
+};
+
+}  // namespace detail
+
+/// An `OutputLikelihood` whose predictions come a column at a time, from a `Batch` or another
+/// evaluator that has its `size`, call and `scan`. That is several times as fast. A run that fails
+/// makes the hypothesis impossible. An object serves one thread at a time.
+template <class Evaluator, class Output, class Noise>
+class ColumnLikelihood final {
  public:
-  /// `noise` is a `SumOfSquaresNoise`, or a function as for `OutputLikelihood`. `steps` is as for
-  /// `Batch`. With a `SumOfSquaresNoise`, it throws unless each output is finite.
-  BatchLikelihood(const std::vector<Datum<Input, Output>>& data, Noise noise,
-                  std::size_t steps = Execution::default_steps)
-      : predict_(part(data, &Datum<Input, Output>::input), steps),
-        observed_(
-            std::make_shared<const std::vector<Output>>(part(data, &Datum<Input, Output>::output))),
+  /// The evaluator is made from the data's inputs and `steps`, as a `Batch` is.
+  template <class Input>
+  ColumnLikelihood(const std::vector<Datum<Input, Output>>& data, Noise noise,
+                   std::size_t steps = Execution::default_steps)
+      : ColumnLikelihood(Evaluator(part(data, &Datum<Input, Output>::input), steps),
+                         part(data, &Datum<Input, Output>::output), std::move(noise)) {}
+
+  /// `noise` is a `SumOfSquaresNoise`, or a function as for `OutputLikelihood`. Throws unless each
+  /// input has an observation, which must be finite with a `SumOfSquaresNoise`.
+  ColumnLikelihood(Evaluator evaluator, std::vector<Output> observed, Noise noise)
+      : predict_(std::move(evaluator)),
+        observed_(std::make_shared<const std::vector<Output>>(std::move(observed))),
         noise_(std::move(noise)) {
+    check_same_size("observations", observed_->size(), "inputs", predict_.size());
     if constexpr (SumOfSquaresNoise<Noise>) {
       for (const double output : *observed_) check_finite("an observation", output);
-      set_error_bars(std::vector<double>(data.size(), 1));
+      set_error_bars(std::vector<double>(predict_.size(), 1));
     } else if constexpr (BoundedLikelihood<Noise>) {
       best_ = noise_.upper_bound();
     }
@@ -104,11 +127,11 @@ class BatchLikelihood final {
 
  private:
   friend detail::GoalAccess;
-  using Outputs = typename Batch<G, Input>::Outputs;
+  using Outputs = typename Evaluator::Outputs;
 
   static constexpr bool is_bounded = SumOfSquaresNoise<Noise> || BoundedLikelihood<Noise>;
 
-  template <class T>
+  template <class Input, class T>
   static std::vector<T> part(const std::vector<Datum<Input, Output>>& data,
                              T Datum<Input, Output>::*member) {
     std::vector<T> all;
@@ -130,10 +153,9 @@ class BatchLikelihood final {
                                 [&](std::size_t i) { return error(i) * error(i); });
   }
 
-  detail::Goal goal(const RuleTable& table) requires(
-      detail::has_column<G, Input, typename G::start>()) {
-    auto columns =
-        std::make_unique<detail::Columns<G, Input>>(table, predict_.inputs(), predict_.steps());
+  detail::Goal goal(const RuleTable& table) requires detail::Tabulates<Evaluator> {
+    using detail::behaviours_of;
+    auto columns = behaviours_of(predict_, table);
     const auto score = [this, all = columns.get()](detail::BehaviourId id, double cutoff) {
       double sum = 0;
       return add(all->outputs(id), sum, cutoff);
@@ -164,13 +186,17 @@ class BatchLikelihood final {
     return most;
   }
 
-  Batch<G, Input> predict_;
+  Evaluator predict_;
   std::shared_ptr<const std::vector<Output>> observed_;
   std::shared_ptr<const std::vector<double>> weights_;  // the inverses of the error bars
   Noise noise_;
   double best_ = 0;  // the most that one output can score
   double normaliser_ = 0;
 };
+
+/// The `ColumnLikelihood` of a grammar that is written as types.
+template <Grammar G, class Input, class Output, class Noise>
+using BatchLikelihood = ColumnLikelihood<Batch<G, Input>, Output, Noise>;
 
 /// Makes a `BatchLikelihood` for expressions of `G`, deducing the other types.
 template <Grammar G, class Input, class Output, class Noise>

@@ -86,6 +86,24 @@ Numbers in_steps(Numbers distances, std::size_t options);
 // A wrong output counts as one mistake, or as many as its distance from the label.
 Labels graded_labels(const AnsweredList& list, const Numbers& distances);
 
+// Gives a candidate whose classifier says which option is right the rest of its model.
+Candidate choosing(Candidate candidate, Numbers distances, std::size_t options);
+
+// The position of the option that an output is, or is nearest to; or else their number.
+template <class Output, class Answer, class Noise>
+std::size_t option_for(const Output& output, const std::vector<Answer>& options,
+                       const Noise& noise) {
+  auto found = std::find(options.begin(), options.end(), output);
+  if constexpr (!std::same_as<Noise, Categories>) {
+    double least = found == options.end() ? -impossible : 0;
+    for (auto next = options.begin(); least > 0 && next != options.end(); ++next) {
+      const double distance = noise(output, *next);
+      if (distance < least) std::tie(least, found) = std::pair(distance, next);
+    }
+  }
+  return static_cast<std::size_t>(found - options.begin());
+}
+
 // Says of each option of each question whether it is a hypothesis's output.
 template <class G, class Input, class Answer, class Noise>
 class OptionClassifier {
@@ -105,7 +123,7 @@ class OptionClassifier {
     extension = Bits(count_ * options_.size());
     for (std::size_t kind = 0; kind < kinds_.size(); ++kind) {
       const std::optional<output_t<G>> output = output_on<G>(expression, kinds_[kind]);
-      const std::size_t option = output ? option_for(*output) : options_.size();
+      const std::size_t option = output ? option_for(*output, options_, noise_) : options_.size();
       if (option == options_.size()) continue;
       for (const std::size_t question : questions_[kind])
         extension.set(question * options_.size() + option, true);
@@ -113,18 +131,6 @@ class OptionClassifier {
   }
 
  private:
-  [[nodiscard]] std::size_t option_for(const output_t<G>& output) const {
-    auto found = std::find(options_.begin(), options_.end(), output);
-    if constexpr (!std::same_as<Noise, Categories>) {
-      double least = found == options_.end() ? -impossible : 0;
-      for (auto next = options_.begin(); least > 0 && next != options_.end(); ++next) {
-        const double distance = noise_(output, *next);
-        if (distance < least) std::tie(least, found) = std::pair(distance, next);
-      }
-    }
-    return static_cast<std::size_t>(found - options_.begin());
-  }
-
   std::vector<Answer> options_;
   Noise noise_;
   std::vector<Input> kinds_;
@@ -150,20 +156,13 @@ Candidate grammar_candidate(const std::vector<Answer>& options, Noise noise = {}
     for (const Answer& from : options) {
       for (const Answer& to : options) distances.push_back(noise(from, to));
     }
-    distances = detail::in_steps(std::move(distances), options.size());
   }
-  return {
-      .name = std::move(name),
-      .table = &rule_table<G>,
-      .classifier = [options, noise](const AnsweredList& list) -> AnyClassifier {
-        return detail::OptionClassifier<G, Input, Answer, Noise>(list, options, noise);
-      },
-      .prior = prior,
-      .model =
-          [distances](const ModelContext& context) { return choice_answers(context, distances); },
-      .revision = to_text(deep_hash(distances)),
-      .lesson_labels =
-          [distances](const AnsweredList& list) { return detail::graded_labels(list, distances); }};
+  const auto classifier = [options, noise](const AnsweredList& list) -> AnyClassifier {
+    return detail::OptionClassifier<G, Input, Answer, Noise>(list, options, noise);
+  };
+  return detail::choosing(
+      {.name = std::move(name), .table = &rule_table<G>, .classifier = classifier, .prior = prior},
+      std::move(distances), options.size());
 }
 
 }  // namespace mentalese
@@ -219,6 +218,16 @@ MENTALESE_INLINE Labels graded_labels(const AnsweredList& list, const Numbers& d
     if (!label || is_right || distances.empty()) return std::pair(is_right, is_right ? 1.0 : 0.0);
     return std::pair(false, distances[*label * width + i % width] - 1);
   });
+}
+
+MENTALESE_INLINE Candidate choosing(Candidate candidate, Numbers distances, std::size_t options) {
+  distances = in_steps(std::move(distances), options);
+  candidate.model = [=](const ModelContext& context) { return choice_answers(context, distances); };
+  candidate.revision = to_text(deep_hash(distances));
+  candidate.lesson_labels = [=](const AnsweredList& list) {
+    return graded_labels(list, distances);
+  };
+  return candidate;
 }
 
 // Each question's belief, times a square matrix.

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <concepts>
 #include <cstddef>
+#include <functional>
 #include <map>
 #include <memory>
 #include <optional>
@@ -112,15 +113,15 @@ struct Fitting {
   std::vector<AnsweredList> lists;
   ComparisonSettings settings;
 
-  [[nodiscard]] Fit fit() const;
+  // `on_step` is called now and then, and may throw to stop it.
+  [[nodiscard]] Fit fit(const std::function<void()>& on_step = [] {}) const;
   [[nodiscard]] CandidateFit predict(std::vector<AnsweredList> others, const Values& values) const;
   [[nodiscard]] Assessment score(const std::vector<AnsweredList>& others,
                                  const Values& values) const;
 };
 
-ComparisonResults cross_validate(const std::vector<AnsweredList>& lists,
-                                 const std::vector<Candidate>& candidates,
-                                 ComparisonSettings settings);
+ComparisonSettings with_usual_folds(ComparisonSettings settings,
+                                    const std::vector<AnsweredList>& lists);
 
 }  // namespace detail
 
@@ -236,7 +237,8 @@ template <class Input, class Answer>
 ComparisonResults compare(const DataSet<Input, Answer>& data,
                           const std::vector<Candidate>& candidates,
                           const ComparisonSettings& settings = {}) {
-  return detail::cross_validate(data.lists, candidates, settings);
+  return compare_candidates({data.lists}, candidates,
+                            detail::with_usual_folds(settings, data.lists));
 }
 
 /// The same lists, with answers that are drawn as `candidate` predicts them, for each of their
@@ -261,15 +263,17 @@ std::vector<AnsweredList> simulate(const Candidate& candidate, std::vector<Answe
 namespace mentalese::detail {
 
 // The fitter of a plan's one job.
-inline CandidateFitter only_fitter(const ComparisonPlan& plan) {
+inline CandidateFitter only_fitter(
+    const ComparisonPlan& plan, const std::function<void()>& on_step = [] {}) {
   check_workload(plan);
   const Communicator alone;
   Checkpoints none;
-  SpaceFinder finder(plan, alone, none, [](const ComparisonJob& /*job*/, double /*share*/) {});
+  SpaceFinder finder(plan, alone, none,
+                     [&](const ComparisonJob& /*job*/, double /*share*/) { on_step(); });
   return {plan, plan.jobs.front(), finder.hypotheses_for(plan.jobs.front(), {}), plan.threads};
 }
 
-MENTALESE_INLINE Fit Fitting::fit() const {
+MENTALESE_INLINE Fit Fitting::fit(const std::function<void()>& on_step) const {
   if (settings.folds > 0 || settings.repeats > 1 || settings.refresh > 0 || settings.samples > 0 ||
       settings.each_person || settings.hold_out == HoldOut::transfer) {
     throw Error("`folds`, `repeats`, `refresh`, `samples`, `each_person` and transfer apply to a ",
@@ -277,7 +281,7 @@ MENTALESE_INLINE Fit Fitting::fit() const {
   }
   const std::vector<Candidate> only{candidate};
   const ComparisonPlan plan = plan_comparison({lists}, only, settings, {}, Purpose::fit);
-  const CandidateFit found = only_fitter(plan).run();
+  const CandidateFit found = only_fitter(plan, on_step).run(on_step);
   const double log_likelihood = candidate.person_model ? found.people.train_log_likelihood
                                                        : assess(found.train, lists).log_likelihood;
   return {found.values(), log_likelihood, found.converged, found.evaluations};
@@ -298,9 +302,8 @@ MENTALESE_INLINE Assessment Fitting::score(const std::vector<AnsweredList>& othe
   return held_out_scores(predict(others, values), others);
 }
 
-MENTALESE_INLINE ComparisonResults cross_validate(const std::vector<AnsweredList>& lists,
-                                                  const std::vector<Candidate>& candidates,
-                                                  ComparisonSettings settings) {
+MENTALESE_INLINE ComparisonSettings with_usual_folds(ComparisonSettings settings,
+                                                     const std::vector<AnsweredList>& lists) {
   if (settings.folds == 0 && settings.hold_out != HoldOut::transfer) {
     std::set<std::string> people;
     std::set<std::string> concepts;
@@ -312,7 +315,7 @@ MENTALESE_INLINE ComparisonResults cross_validate(const std::vector<AnsweredList
     const bool of_people = settings.hold_out == HoldOut::participants;
     settings.folds = std::clamp<std::size_t>(of_people ? people.size() : concepts.size(), 2, 5);
   }
-  return compare_candidates({lists}, candidates, settings);
+  return settings;
 }
 
 inline std::size_t draw_choice(const AnsweredList& list, std::span<const double> p_yes,

@@ -365,6 +365,7 @@ class Search {
                  !is_over(seconds));
       });
       found.add(run);
+      if (options_.on_steps) options_.on_steps(run.steps());
       if (favourites_.empty() && run.stagnation() >= least_stagnation) {
         ++found.runs;
         ++(run.has_climbed() ? found.verdicts[run.best_score()] : found.stranded);

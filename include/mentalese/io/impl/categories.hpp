@@ -39,7 +39,8 @@ struct AnswersMet {
 
   // A slip in one cell would otherwise make another experiment of it.
   void check_strays() const {
-    for (const Entry* first : firsts) {
+    for (std::size_t i = firsts.size(); i-- > 0;) {
+      const Entry* first = firsts[i];
       if (firsts.size() <= 2 || responses.contains(first->label->value) ||
           uses.at(first->label) > 1 + labelled / 200)
         continue;
