@@ -6,11 +6,13 @@ cd "$(dirname "$0")/.."
 work=$(mktemp -d)
 trap 'rm -r "$work"' EXIT
 include() { git ls-files "$@" | sed "s|.*|#include \"$PWD/&\"|"; }
-columns=(examples/fit_table.cpp) # its macro cannot be put in a namespace, so it joins the tests
+# Their macro cannot be put in a namespace, so they join the tests.
+columns=(examples/causal_functions.cpp examples/fit_table.cpp)
 
 {
   echo '#define MENTALESE_PREBUILT' # the other unit has the definitions
-  include 'tests/*_test.cpp' tests/docs/cluster_guide.cpp "${columns[@]}" '*/python/*.cpp'
+  include 'tests/*_test.cpp' tests/docs/cluster_guide.cpp '*/python/*.cpp'
+  include "${columns[@]}" | awk '{ print "#define main main" NR "\n" $0 "\n#undef main" }'
 } >"$work/tests.cpp"
 {
   # The catalogue is read without making its 28 copies of the evaluators, which others make a few of.

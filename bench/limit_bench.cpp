@@ -188,7 +188,7 @@ void limit_by_hand(benchmark::State& state, std::size_t inputs,
   std::vector<Rows<T>> leaves(64);
   Random random(1);
   for (Row& row : rows) {
-    for (T& value : row.values) value = static_cast<T>(0.5 + random.uniform());
+    for (T& value : row.values) value = static_cast<T>(1.5 - random.uniform());
   }
   for (Rows<T>& own : leaves) {
     for (const T*& leaf : own) leaf = rows[random.below(features)].values.data();

@@ -56,6 +56,36 @@ class Values(unittest.TestCase):
         self.assertEqual(rule.on([[1, 2], [], [1, 2]]),
                          [[1, 2, 7, 1], None, [1, 2, 7, 1]])
 
+    def test_equal_outputs_match_however_they_were_made(self):
+        word = "".join(["a", "b"])
+        for given, seen in [([word, word], ["ab", "".join(["a", "b"])]),
+                            ({"x": 1, "y": [2]}, {"y": [2], "x": 1}),
+                            ({0, 8}, {8, 0}), ("ab", np.str_("ab")),
+                            ([1, 2], [*np.arange(1, 3)])]:
+            grammar = ml.Grammar(type(given))
+            grammar.argument("x", type(given))
+            model = ml.Model(grammar, ml.noisy_outputs([(given, seen)]))
+            self.assertGreater(model.score("x").log_likelihood[0], -.1, given)
+
+    def test_objects_keep_their_identity_and_show_their_changes(self):
+        class Thing:
+            size = 1
+
+        grammar = ml.Grammar(bool)
+        grammar.argument("things", list)
+        grammar.add("first", Thing, [list], lambda things: things[0])
+        grammar.add("last", Thing, [list], lambda things: things[-1])
+        grammar.add("big", bool, [Thing], lambda thing: thing.size > 1)
+        grammar.stock("=", arguments=[Thing, Thing])
+        a, b = Thing(), Thing()
+        a.other, b.other = b, a
+        same = grammar.parse("(= (first things) (last things))")
+        self.assertEqual(same.on([[a, b], [a, b, a]]), [False, True])
+        big = grammar.parse("(big (first things))")
+        self.assertFalse(big([a]))
+        a.size = 2
+        self.assertTrue(big([a]))
+
     def test_a_whole_number_is_exact_or_fails(self):
         square = arithmetic(int).parse("(* x x)")
         self.assertEqual(square.on([2 ** 26 + 1, 2 ** 27 + 1]),
@@ -162,6 +192,10 @@ class Mistakes(unittest.TestCase):
         grammar.add("legs", bool, [ml.Input], lambda toy: toy.legs)
         with self.assertRaisesRegex(TypeError, "'legs' must give bool"):
             grammar.parse("legs")(Toy(True, 2))
+
+    def test_an_output_of_the_wrong_type(self):
+        with self.assertRaisesRegex(TypeError, "'4' is not of the type"):
+            ml.Model(sums(), ml.noisy_outputs([(2, "4")]))
 
     def test_text_that_is_no_hypothesis(self):
         for text in "(and red)", "blue", "red red", "(not " * 100_000:

@@ -159,6 +159,17 @@ class Running(unittest.TestCase):
             found = ml.Model(sums(), likelihood).search(10 ** 15)
         self.assertEqual(str(found.best), "(+ x x)")
 
+    def test_python_exits_while_a_daemon_thread_searches(self):
+        code = '''
+import threading, models
+begun = threading.Event()
+model = models.ml.Model(models.arithmetic(), lambda _: begun.set() or 0)
+threading.Thread(target=model.search, args=[10 ** 15], daemon=True).start()
+begun.wait()'''
+        done = subprocess.run([sys.executable, "-Bc", code], text=True,
+                              capture_output=True, cwd=ROOT / "tests/python")
+        self.assertEqual((done.returncode, done.stderr), (0, ""))
+
     def test_a_likelihood_that_is_never_possible(self):
         for score in math.nan, -math.inf:
             with self.assertRaises(ml.Error):

@@ -129,11 +129,7 @@ class Evaluator {
         each(std::multiplies());
         break;
       case choice:
-        for (std::size_t i = 0; double& value : out) {
-          value = std::isnan(given[0][i]) ? NAN : given[given[0][i] == 1 ? 1 : 2][i];
-          ++i;
-        }
-        return;
+        return choose(given, out);
       default:
         return primitives_->call(node.rule, given, out);
     }
@@ -143,7 +139,7 @@ class Evaluator {
 
   // The columns that a rule's function takes, of which `child(i)` gives the children's.
   template <class Child>
-  auto arguments(RuleId rule, const Child& child, const Rows& rows) const {
+  [[nodiscard]] auto arguments(RuleId rule, const Child& child, const Rows& rows) const {
     std::pair<std::array<Column, 2 * max_arity>, std::size_t> all;
     for (const int argument : primitives_->rules[rule].arguments)
       all.first[all.second++] =
@@ -153,6 +149,11 @@ class Evaluator {
   [[nodiscard]] const Rows& root() const { return root_; }
 
  private:
+  static void choose(std::span<const Column> given, std::span<double> out) {
+    for (std::size_t i = 0; i < out.size(); ++i)
+      out[i] = std::isnan(given[0][i]) ? NAN : given[given[0][i] == 1 ? 1 : 2][i];
+  }
+
   Column run(Subtree nodes) {
     if (contexts_ > 100) root_.inner.clear();
     if (root_.inner.empty()) contexts_ = 0;
@@ -245,7 +246,7 @@ class Evaluator {
   }
 
   // It owns all that it needs, since a primitive may keep it.
-  py::cpp_function function_of(std::size_t body, const Child& child, Rows row) const {
+  [[nodiscard]] py::cpp_function function_of(std::size_t body, const Child& child, Rows row) const {
     return [primitives = primitives_, child, outer = std::make_shared<Rows>(std::move(row)),
             nodes = std::vector(&nodes_[body], &nodes_[body] + nodes_[body].size)](
                const py::args& given) {

@@ -132,8 +132,7 @@ py::tuple tabulate(const Shared& language, const py::list& inputs, bool likelies
 Shared offered(const py::capsule& capsule) {
   if (std::string_view(capsule.name()) != Language::capsule_name)
     throw Error("the module was built with another release of mentalese; build it again");
-  // Its module is never unloaded.
-  return {capsule.inc_ref().cast<py::capsule>().get_pointer<Language>(), [](Language* /*kept*/) {}};
+  return {capsule.get_pointer<Language>(), [](Language* /*kept*/) {}};
 }
 
 void define_core(py::module_& module) {

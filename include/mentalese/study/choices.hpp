@@ -160,9 +160,9 @@ Candidate grammar_candidate(const std::vector<Answer>& options, Noise noise = {}
   const auto classifier = [options, noise](const AnsweredList& list) -> AnyClassifier {
     return detail::OptionClassifier<G, Input, Answer, Noise>(list, options, noise);
   };
-  return detail::choosing(
-      {.name = std::move(name), .table = &rule_table<G>, .classifier = classifier, .prior = prior},
-      std::move(distances), options.size());
+  Candidate made{.name = {}, .table = &rule_table<G>, .classifier = classifier, .prior = prior};
+  made.name = std::move(name);
+  return detail::choosing(std::move(made), std::move(distances), options.size());
 }
 
 }  // namespace mentalese

@@ -148,10 +148,9 @@ class Compiled final : public Language {
 template <Grammar G, std::invocable<py::handle> Convert>
 void offer(py::module_& module, const char* name, Convert convert) {
   using Input = std::invoke_result_t<Convert, py::handle>;
-  auto language = std::make_unique<detail::Compiled<G, Input>>(std::move(convert));
-  const py::capsule held(static_cast<detail::Language*>(language.release()),
-                         detail::Language::capsule_name,
-                         [](void* owned) { delete static_cast<detail::Language*>(owned); });
+  // It lasts as long as the module, which Python never unloads.
+  const detail::Language* language = new detail::Compiled<G, Input>(std::move(convert));
+  const py::capsule held(language, detail::Language::capsule_name);
   module.attr(name) =
       py::module_::import("mentalese").attr("CompiledGrammar")(held, module.attr("__name__"), name);
 }

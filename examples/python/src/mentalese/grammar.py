@@ -197,6 +197,10 @@ class Grammar(AnyGrammar):
             for_the_core(self._start, self._rules))
         return self._built
 
+    def _gives(self, value: Any) -> bool:
+        kind = self._start.type
+        return isinstance(value, NUMBERS.get(kind, kind))
+
     def __getstate__(self) -> bytes:
         return bytes(cloudpickle.dumps((self._start, self._rules)))
 

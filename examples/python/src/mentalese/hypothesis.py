@@ -49,6 +49,9 @@ class AnyGrammar:
     def _language(self) -> _core.Language:
         raise NotImplementedError
 
+    def _gives(self, value: Any) -> bool:
+        return True  # a compiled grammar converts it, or raises an error
+
     def parse(self, text: str) -> Hypothesis:
         """The hypothesis that prints as this."""
         return Hypothesis(self, self._language.parse(text))

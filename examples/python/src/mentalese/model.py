@@ -95,6 +95,10 @@ class Model:
         self.grammar, self.data, self.size_cap = grammar, data, size_cap
         self._language = grammar._language
         if isinstance(data, Data):
+            for seen in data.rest[0] if data.method == "of_outputs" else ():
+                if not grammar._gives(seen):
+                    raise TypeError(f"the output {seen!r:.100} is not of the "
+                                    "type that the grammar gives")
             self._model = getattr(self._language, data.method)(data.inputs,
                                                                *data.rest)
         elif callable(data):

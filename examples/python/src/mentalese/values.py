@@ -1,45 +1,76 @@
 """How the values of primitives pass to the core, and are checked."""
-import pickle
-from collections.abc import Callable
+import copy
+from collections.abc import Callable, Hashable
+from dataclasses import fields, is_dataclass
 from numbers import Integral, Real
 from threading import Lock
 from typing import Any
 
+import cloudpickle
 import numpy as np
 
 # The core holds these as numbers, in this order. Any other type is an object.
 NUMBERS: dict[type, Any] = {bool: (bool, np.bool_), int: Integral, float: Real}
+PLAIN = {bool, int, float, str, bytes, type(None)}
+
+
+def frozen(value: Any, within_object: bool = False) -> Any:
+    """A key that equal values share, and that changes if the value does."""
+    kind = type(value)
+    if kind in PLAIN:
+        return value
+    if isinstance(value, (list, tuple)):
+        return kind, tuple(value if PLAIN.issuperset(map(type, value)) else
+                           (frozen(one, within_object) for one in value))
+    if isinstance(value, (dict, set)):
+        return kind, frozenset(
+            frozen(one, within_object) for one in
+            (value.items() if isinstance(value, dict) else value))
+    if isinstance(value, np.ndarray):
+        return kind, value.dtype, frozen(value.tolist(), within_object)
+    is_unique = getattr(kind, "__eq__") is object.__eq__
+    if isinstance(value, Hashable) and (within_object or not is_unique):
+        return value
+    if is_unique:
+        return value, frozen(dict(getattr(value, "__dict__", {})), True)
+    if is_dataclass(value):
+        return kind, frozen([getattr(value, one.name) for one in
+                             fields(value)], within_object)
+    return kind, cloudpickle.dumps(value)
+
+
+def copied(value: Any) -> Any:
+    """A value that a primitive may change. Objects keep their identity."""
+    kind = type(value)
+    if kind in (list, tuple):
+        return kind(value if PLAIN.issuperset(map(type, value)) else
+                    map(copied, value))
+    if kind is dict:
+        return {key: copied(one) for key, one in value.items()}
+    return value if isinstance(value, Hashable) else copy.deepcopy(value)
 
 
 class Objects:
-    """Numbers the distinct objects. One that could be changed is copied."""
+    """Numbers the distinct objects."""
 
     def __init__(self) -> None:
-        self.numbers: dict[tuple[Any, Any], int] = {}
-        self.held: list[tuple[Any, bool]] = []
+        self.numbers: dict[Any, int] = {}
+        self.held: list[Any] = []
         self.guard = Lock()
 
     def number(self, value: Any) -> int:
-        """The same for equal values."""
-        key: tuple[Any, Any]
-        try:
-            hash(value)
-            key = type(value), value
-        except TypeError:
-            try:
-                key = pickle, pickle.dumps(value)
-            except (pickle.PicklingError, AttributeError, TypeError):
-                key = id, id(value)
+        """The same for equal values, but for 1, 1.0 and True."""
+        if isinstance(value, np.generic):
+            value = value.item()
+        key = type(value), frozen(value)
         with self.guard:
-            number = self.numbers.setdefault(key, len(self.held))
-            if number == len(self.held):
-                is_packed = key[0] is pickle
-                self.held.append((key[1] if is_packed else value, is_packed))
-        return number
+            if key not in self.numbers:
+                self.held.append(copied(value))
+                self.numbers[key] = len(self.held) - 1
+            return self.numbers[key]
 
     def __getitem__(self, number: int) -> Any:
-        value, is_packed = self.held[number]
-        return pickle.loads(value) if is_packed else value
+        return copied(self.held[number])
 
 
 def checked(name: str, function: Callable[..., Any], kind: type,

@@ -201,7 +201,7 @@ class LessonEvolution {
     std::vector<std::size_t> order(members_.size());
     std::iota(order.begin(), order.end(), 0);
     if (seen >= settled_sets)
-      std::ranges::stable_partition(order, [&](std::size_t i) { return entered_[i]; });
+      std::stable_partition(order.begin(), order.end(), [&](std::size_t i) { return entered_[i]; });
     entered_.assign(members_.size(), false);
     for (const std::size_t i : order) {
       if (is_hopeless(members_[i])) continue;
