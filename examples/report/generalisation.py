@@ -160,7 +160,7 @@ def by_person(own: Results) -> Figure | None:
     codes = answers.answer.map({name: i for i, name in enumerate(names)})
     groups = codes.groupby([answers.stimulus, answers.participant])
     table = (groups.mean() if first.other_answer else groups.last()).unstack()
-    table = table.iloc[:, by_similarity(table.to_numpy().T)]
+    table = table.iloc[:, by_similarity(table.to_numpy(float).T)]
     figure, axes = canvas(8, 1.2 + .12 * len(table))
     mesh = draw_cells(axes, table, "RdBu_r" if first.other_answer else
                       "viridis", len(names) - 1)

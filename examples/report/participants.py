@@ -43,7 +43,7 @@ def errors(own: Results) -> Figure:
     table = wrong.groupby([own.trials[name] for name in (
         "participant", "list", "set", "object")]).first().unstack([2, 3])
     table = table.sort_index(axis=1)
-    rows = table.to_numpy()[by_similarity(table.to_numpy())]
+    rows = table.to_numpy()[by_similarity(table.to_numpy(float))]
     figure, axes = canvas(5.4, 2.6)
     fill_cells(axes, np.isnan(rows), "#dddddd")
     fill_cells(axes, rows == 1, "black")

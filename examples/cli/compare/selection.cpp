@@ -74,10 +74,13 @@ std::vector<const wudsy::Language*> languages_within(const wudsy::Language& pape
   return found;
 }
 
-Candidate outside_row(const std::string& given) {
+Candidate outside_row(const std::string& given, const mentalese::AnsweredLists& data) {
   const std::size_t at = given.find('=');
   if (at == std::string::npos) throw Error("--outside needs NAME=FILE, not '", given, "'");
-  return io::outside_candidate(given.substr(0, at), given.substr(at + 1));
+  Candidate row = io::outside_candidate(given.substr(0, at), given.substr(at + 1));
+  // A missing row is refused now, and not after the other models' fits.
+  row.person_model({data.train, {}, {}, {}, 1});
+  return row;
 }
 
 }  // namespace
@@ -87,6 +90,9 @@ std::vector<Candidate> ModelFlags::candidates(const ChosenData& data) const {
   if (temperature.value_or(1) <= 0) throw Error("--temperature must be above 0");
   if (likelihood == "sets" && learner != "ideal")
     throw Error("--likelihood sets applies to --learner ideal only");
+  const auto has_options = [](const auto& list) { return !list.options.empty(); };
+  if (learner != "ideal" && std::ranges::any_of(data.lists.train, has_options))
+    throw Error("--learner ", learner, " takes only experiments with two possible answers");
   const Parts parts = parts_in(*this, !features.empty());
   mentalese::LearnerOptions options{response_noise == "free", temperature, false, parts.group,
                                     prior == "pcfg"};
@@ -126,7 +132,7 @@ std::vector<Candidate> ModelFlags::candidates(const ChosenData& data) const {
     }
     all.back().name = name;
   }
-  std::ranges::transform(outside, std::back_inserter(all), outside_row);
+  for (const std::string& given : outside) all.push_back(outside_row(given, data.lists));
   return all;
 }
 
