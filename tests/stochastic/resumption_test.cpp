@@ -207,9 +207,8 @@ TEST_CASE("the prefix likelihood is the sum over outputs, and gives up only belo
 }
 
 TEST_CASE("an endless language stops at 2^20 outputs, and the rest is cut off") {
-  const auto found = output_distribution([](Execution& /*execution*/, Chance& chance) {
-    return chance.below(1U << 21U);
-  });
+  const auto found = output_distribution(
+      [](Execution& /*execution*/, Chance& chance) { return chance.below(1U << 21U); });
   CHECK(found.probabilities.size() == 1U << 20U);
   CHECK(found.cut_off == Approx(0.5));
   CHECK(!found.is_cut_by_choice);
