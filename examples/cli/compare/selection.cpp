@@ -83,16 +83,20 @@ Candidate outside_row(const std::string& given, const mentalese::AnsweredLists& 
   return row;
 }
 
+void check_learner(const ModelFlags& flags, const ChosenData& data) {
+  if (flags.temperature.value_or(1) <= 0) throw Error("--temperature must be above 0");
+  if (flags.likelihood == "sets" && flags.learner != "ideal")
+    throw Error("--likelihood sets applies to --learner ideal only");
+  const auto has_options = [](const auto& list) { return !list.options.empty(); };
+  if (flags.learner != "ideal" && std::ranges::any_of(data.lists.train, has_options))
+    throw Error("--learner ", flags.learner, " takes only experiments with two possible answers");
+}
+
 }  // namespace
 
 std::vector<Candidate> ModelFlags::candidates(const ChosenData& data) const {
   const std::vector<Feature>& features = data.features;
-  if (temperature.value_or(1) <= 0) throw Error("--temperature must be above 0");
-  if (likelihood == "sets" && learner != "ideal")
-    throw Error("--likelihood sets applies to --learner ideal only");
-  const auto has_options = [](const auto& list) { return !list.options.empty(); };
-  if (learner != "ideal" && std::ranges::any_of(data.lists.train, has_options))
-    throw Error("--learner ", learner, " takes only experiments with two possible answers");
+  check_learner(*this, data);
   const Parts parts = parts_in(*this, !features.empty());
   mentalese::LearnerOptions options{response_noise == "free", temperature, false, parts.group,
                                     prior == "pcfg"};

@@ -54,6 +54,7 @@ struct AnswersMet {
 // Numbers go by size, and words with hg2 before hg10.
 inline std::vector<std::string> in_order(const std::map<std::string, std::string>& spellings) {
   std::vector<std::string> texts;
+  texts.reserve(spellings.size());
   for (const auto& [value, text] : spellings) texts.push_back(text);
   std::ranges::sort(texts, {}, [](const std::string& text) {
     return std::pair(plain_number(text), natural_key(lower_case(text)));
@@ -90,6 +91,7 @@ inline void choose_pairs(const TrialRows& rows, const TrialOptions& options,
                          AnswersByConcept& answers, Experiment& experiment) {
   const std::map<std::string, Word>& words = rows.words[field::label].all;
   std::vector<std::string> all;
+  all.reserve(words.size());
   for (const auto& [value, word] : words) all.push_back(value);
   std::ranges::sort(all, {}, natural_key);
   const std::string positive = plain_value(options.positive);

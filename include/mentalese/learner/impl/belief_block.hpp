@@ -110,11 +110,11 @@ class BeliefBlock {
   // their prior.
   BeliefBlock(const Patterns& patterns, std::span<const double> prior, std::vector<Lanes> costs,
               std::size_t first_asked, const Lanes& seen)
-      : patterns_(&patterns),
+      : seen_(seen),
+        patterns_(&patterns),
         prior_(prior.first(arrived(seen[block_sets - 1]))),
         costs_(std::move(costs)),
         first_(first_asked / 8),
-        seen_(seen),
         in_all_lanes_(arrived(seen[0])) {
     with_wide_vectors([&] { sum_beliefs<false>(); });
     if (!is_precise()) {
@@ -267,15 +267,15 @@ class BeliefBlock {
     return {std::move(by_prior), gather(sums)};
   }
 
+  Lanes seen_;
+  Lanes offset_ = 0;
+  Lanes total_ = 0;
   const Patterns* patterns_;
   std::span<const double> prior_;
   std::vector<Lanes> costs_;
-  std::size_t first_;  // the first byte with a column that is asked about
-  Lanes seen_;
+  std::size_t first_;         // the first byte with a column that is asked about
   std::size_t in_all_lanes_;  // the number of patterns that are
   bool in_logs_ = false;
-  Lanes offset_ = 0;
-  Lanes total_ = 0;
   std::vector<Lanes> mistakes_;
 };
 
