@@ -33,7 +33,7 @@ columns=(examples/causal_functions.cpp examples/fit_table.cpp)
 read -ra mpi <<<"$(mpicxx --showme:compile | sed 's/-I/-isystem /g')"
 read -ra python <<<"$(/usr/bin/python3-config --includes | sed 's/-I/-isystem /g')"
 printf '%s\0' "$work"/*.cpp | xargs -0 -P "$(nproc)" -I {} \
-  clang-tidy --quiet --config-file=.clang-tidy {} -- -std=c++20 -I"$PWD/include" -I"$PWD/tests" \
+  clang-tidy-22 --quiet --config-file=.clang-tidy {} -- -std=c++20 -I"$PWD/include" -I"$PWD/tests" \
   -I"$PWD/examples/cli/languages" -isystem /usr/include/eigen3 "${mpi[@]}" -DOMPI_SKIP_MPICXX \
   -I"$PWD/examples/python/include" "${python[@]}" \
   -DMENTALESE_WITH_MPI -DMENTALESE_VERSION='"0"' -DMENTALESE_SHARED_DIR='"shared"' \

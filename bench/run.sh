@@ -10,7 +10,7 @@ fi
 
 "$root/.ci/install.sh" libbenchmark-dev
 cmake -S "$root" -B "$root/build" -G Ninja -DMENTALESE_BENCHMARKS=ON -DMENTALESE_TESTS=OFF \
-  -DMENTALESE_BENCHMARK_FLAGS= >/dev/null
+  -DMENTALESE_BENCHMARKS_UNTIMED=OFF >/dev/null
 cmake --build "$root/build" --target mentalese_bench --parallel "$(nproc)" >&2
 echo "Lists: ${MENTALESE_DATA:-simulated}"
 "$root/build/mentalese_bench" "$@"

@@ -75,6 +75,7 @@ void learn_all(const Options& options) {
                           .threads = thread_count(options.number("--threads"))};
 
   std::vector<Task> tasks;
+  tasks.reserve(options.files.size());
   for (const std::string& file : options.files) tasks.push_back(read_task(file));
   if (tasks.empty()) {
     std::cerr << "No files were given, so these tasks are simulated.\n";

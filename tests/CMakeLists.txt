@@ -12,6 +12,7 @@ target_include_directories(test_main PUBLIC .)
 target_compile_definitions(test_main PUBLIC DOCTEST_CONFIG_SUPER_FAST_ASSERTS
   MENTALESE_SHARED_DIR="${MENTALESE_SHARED_DIR}" MENTALESE_TESTS_DIR="${CMAKE_CURRENT_SOURCE_DIR}")
 target_link_libraries(test_main PUBLIC doctest::doctest mentalese::prebuilt)
+target_precompile_headers(test_main PRIVATE <mentalese/mentalese.hpp> <mentalese/study.hpp>)
 
 # Tests marked `NeedsData` are an entry of their own, which shows as skipped without the data.
 function(add_unit_tests folder)
@@ -40,6 +41,7 @@ foreach(folder IN LISTS folders)
     add_executable(${folder}_tests ${sources})
     set_target_properties(${folder}_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
     target_link_libraries(${folder}_tests PRIVATE test_main)
+    target_precompile_headers(${folder}_tests REUSE_FROM test_main)
     add_unit_tests(${folder} ${sources})
     add_dependencies(unit_tests ${folder}_tests)
   endif()

@@ -17,5 +17,8 @@ target_include_directories(_core PRIVATE include ../cli/languages)
 target_compile_options(_core PRIVATE -Wall -Wextra -Wconversion -Wshadow)
 target_link_libraries(_core PRIVATE mentalese::prebuilt)
 
-install(TARGETS _core DESTINATION mentalese)
+# The wheel carries libcsv, so that it needs only the system's C++ runtime.
+set_target_properties(_core PROPERTIES INSTALL_RPATH $<IF:$<PLATFORM_ID:Darwin>,@loader_path,$ORIGIN>)
+install(TARGETS _core RUNTIME_DEPENDENCIES PRE_INCLUDE_REGEXES libcsv PRE_EXCLUDE_REGEXES .
+        DESTINATION mentalese)
 install(DIRECTORY ../../include include ../report DESTINATION mentalese PATTERN __pycache__ EXCLUDE)

@@ -164,7 +164,7 @@ TEST_CASE("a batch likelihood is the plain one, and keeps to its cutoff") {
 TEST_CASE("a chain on a batch takes the plain one's path, and does not redo what it keeps") {
   std::size_t few = 0;
   std::size_t many = 0;
-  const auto chain = [](auto likelihood) {
+  const auto chain = [](const auto& likelihood) {
     return Chain{Mixture({1, 1}, Regenerate(reals), InsertDelete(reals)), PcfgPrior(reals),
                  likelihood, Random(4)};
   };

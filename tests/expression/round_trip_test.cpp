@@ -33,7 +33,7 @@ class RandomGrammar {
  public:
   RandomGrammar(Random& random, bool rarely_clashes)
       : random_(random), rarely_clashes_(rarely_clashes) {
-    const std::size_t count = 1 + random.below(4);
+    const auto count = static_cast<NonterminalId>(1 + random.below(4));
     for (std::size_t i = 0; i < count; ++i) {
       symbols_.push_back({std::array{"f", "a (b)", "a_(b)", "x1:"}[i]});
     }

@@ -69,7 +69,7 @@ TEST_CASE_TEMPLATE("a cutoff changes no step of a chain", Move, Regenerate, Tabl
 TEST_CASE("a cutoff changes no result of a search") {
   std::size_t few = 0;
   std::size_t many = 0;
-  const auto found = [](auto likelihood) {
+  const auto found = [](const auto& likelihood) {
     return search(sums, PcfgPrior(sums), likelihood, {.steps = 30'000}, {.top = 50, .threads = 1});
   };
   const auto quick = found(hasty(few));

@@ -65,7 +65,7 @@ TEST_CASE("a search reaches a large answer, and says when a cap may keep it away
 
 TEST_CASE("a chain with no cap given is exact beyond 64 nodes") {
   const RuleTable& table = rule_table<Counting>;
-  const auto share_over_64 = [&](auto proposal, int steps) {
+  const auto share_over_64 = [&](const auto& proposal, int steps) {
     const Score up_to_100 = [](const Expression& e) { return e.size() <= 100 ? 0 : impossible; };
     Chain chain{proposal, NoData{}, up_to_100, Random(1)};
     double share = 0;

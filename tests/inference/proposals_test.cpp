@@ -45,7 +45,7 @@ auto everything(const Pcfg& pcfg, std::size_t size_cap, const std::array<double,
 }
 
 template <class P>
-double sums_error(P proposal) {
+double sums_error(const P& proposal) {
   return size_error(Chain{proposal, PcfgPrior(sums), NoData{}, Random(1)});
 }
 
@@ -55,7 +55,7 @@ const Posterior& truth() {
 }
 
 template <class P>
-auto binders_chain(P proposal) {
+auto binders_chain(const P& proposal) {
   return Chain{proposal, DirichletPrior(binders), Rugged{}, Random(2), parse(binders, "a")};
 }
 

@@ -147,7 +147,7 @@ TEST_CASE("every proposal keeps the exact posterior of a run-time grammar") {
       {.terminals = {{"named", {{"ten", 10, 3}, {"six", 6}}}}, .weights = {{"E -> <named>", 2}}});
   const PcfgPrior prior(table);
   const Posterior exact(table, 4, prior, Rugged{});
-  const auto drift = [&](auto proposal) {
+  const auto drift = [&](const auto& proposal) {
     return exact.drift(Chain(proposal, prior, Rugged{}, Random(1), exact.expressions[0]), 20'000);
   };
   CHECK(drift(Regenerate(table, 4)) < 4);

@@ -11,5 +11,6 @@ python=$1/bin/python
 headers=$("$python" -c 'import mentalese; print(mentalese.include_dir())')
 packages=$("$python" -c 'import site; print(site.getsitepackages()[0])')
 read -ra includes <<<"$("$python" -m pybind11 --includes)"
-c++ -std=c++20 -O3 -DNDEBUG -shared -fPIC -fvisibility=hidden "${includes[@]}" -I"$headers" \
+read -ra flags <<<"${CXXFLAGS:--O3 -DNDEBUG}"
+c++ -std=c++20 "${flags[@]}" -shared -fPIC -fvisibility=hidden "${includes[@]}" -I"$headers" \
   "$2" -o "$packages/$(basename "$2" .cpp).so"

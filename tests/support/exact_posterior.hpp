@@ -54,7 +54,7 @@ struct Rugged {
 class Posterior {
  public:
   template <class P, class L>
-  Posterior(const RuleTable& table, std::size_t size_cap, P prior, L likelihood)
+  Posterior(const RuleTable& table, std::size_t size_cap, const P& prior, const L& likelihood)
       : expressions(enumerate_by_size(table, size_cap).to_vector()),
         probabilities(posterior(expressions, prior, likelihood)) {
     for (const Expression& expression : expressions) index_.emplace(expression, index_.size());

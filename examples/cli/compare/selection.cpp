@@ -74,29 +74,23 @@ std::vector<const wudsy::Language*> languages_within(const wudsy::Language& pape
   return found;
 }
 
-Candidate outside_row(const std::string& given, const mentalese::AnsweredLists& data) {
+Candidate outside_row(const std::string& given) {
   const std::size_t at = given.find('=');
   if (at == std::string::npos) throw Error("--outside needs NAME=FILE, not '", given, "'");
-  Candidate row = io::outside_candidate(given.substr(0, at), given.substr(at + 1));
-  // A missing row is refused now, and not after the other models' fits.
-  row.person_model({data.train, {}, {}, {}, 1});
-  return row;
+  return io::outside_candidate(given.substr(0, at), given.substr(at + 1));
 }
 
-void check_learner(const ModelFlags& flags, const ChosenData& data) {
+void check_learner(const ModelFlags& flags) {
   if (flags.temperature.value_or(1) <= 0) throw Error("--temperature must be above 0");
   if (flags.likelihood == "sets" && flags.learner != "ideal")
     throw Error("--likelihood sets applies to --learner ideal only");
-  const auto has_options = [](const auto& list) { return !list.options.empty(); };
-  if (flags.learner != "ideal" && std::ranges::any_of(data.lists.train, has_options))
-    throw Error("--learner ", flags.learner, " takes only experiments with two possible answers");
 }
 
 }  // namespace
 
 std::vector<Candidate> ModelFlags::candidates(const ChosenData& data) const {
   const std::vector<Feature>& features = data.features;
-  check_learner(*this, data);
+  check_learner(*this);
   const Parts parts = parts_in(*this, !features.empty());
   mentalese::LearnerOptions options{response_noise == "free", temperature, false, parts.group,
                                     prior == "pcfg"};
@@ -136,7 +130,7 @@ std::vector<Candidate> ModelFlags::candidates(const ChosenData& data) const {
     }
     all.back().name = name;
   }
-  for (const std::string& given : outside) all.push_back(outside_row(given, data.lists));
+  for (const std::string& given : outside) all.push_back(outside_row(given));
   return all;
 }
 

@@ -161,7 +161,7 @@ class Declared final : public Language {
     std::vector<double> codes;
     for (const py::handle output : observed) codes.push_back(code(output));
     const auto make = [&]<class Noise>(Noise kind) {
-      return ColumnLikelihood<Evaluator, double, Noise>(on(inputs), codes, kind);
+      return ColumnLikelihood<Evaluator, double, Noise>(on(inputs, true), codes, kind);
     };
     return primitives_->kinds[0] == Primitives::Kind::object ? under<false>(table(), noise, make)
                                                              : under<true>(table(), noise, make);
@@ -174,10 +174,10 @@ class Declared final : public Language {
   }
 
  private:
-  [[nodiscard]] Evaluator on(const py::list& inputs) const {
+  [[nodiscard]] Evaluator on(const py::list& inputs, bool caches = false) const {
     Rows rows;
     for (const py::handle input : inputs) rows.inputs.push_back(primitives_->input_code(input));
-    return {primitives_, std::move(rows), false};
+    return {primitives_, std::move(rows), caches};
   }
 
   std::shared_ptr<Primitives> primitives_;

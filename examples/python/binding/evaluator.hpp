@@ -52,6 +52,7 @@ class Evaluator {
     if (caches) root_.cache = std::make_unique<mentalese::detail::ColumnCache<double>>();
   }
   Evaluator(const Evaluator& other) : Evaluator(other.primitives_, {other.root_.inputs}, true) {}
+  Evaluator(Evaluator&&) = default;
 
   [[nodiscard]] std::size_t size() const { return root_.inputs.size(); }
   [[nodiscard]] const std::shared_ptr<Primitives>& primitives() const { return primitives_; }

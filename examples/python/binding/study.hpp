@@ -104,10 +104,10 @@ struct Study {
   }
 
   void compare(const std::vector<Candidate>& candidates, const py::dict& given,
-               const std::string& out, const py::object& progress) const {
+               const std::string& out, bool resume, const py::object& progress) const {
     const ComparisonSettings settings =
         mentalese::detail::with_usual_folds(settings_of(given), table.lists);
-    const io::FolderSettings folder{.out = out, .notes = {{"features", "given"}}};
+    const io::FolderSettings folder{.out = out, .resume = resume, .notes = {{"features", "given"}}};
     const auto warnings = watched(progress, [&](Watch& watch) {
       const auto on_progress = [&](const ComparisonProgress& now) {
         watch.share = now.share;
@@ -124,8 +124,13 @@ struct Study {
   [[nodiscard]] py::tuple fit(const Candidate& candidate, const py::dict& given,
                               const py::object& progress) const {
     mentalese::detail::Fitting fitting{candidate, table.lists, settings_of(given)};
-    const Fit found =
-        watched(progress, [&](Watch& watch) { return fitting.fit([&] { watch.check(); }); });
+    const Fit found = watched(progress, [&](Watch& watch) {
+      const auto on_search = [&](double share) {
+        watch.share += share * 2 / 3;  // about the search's part
+        watch.check();
+      };
+      return fitting.fit(on_search, watch.stop);
+    });
     return py::make_tuple(found.values, found.log_likelihood, found.converged);
   }
 

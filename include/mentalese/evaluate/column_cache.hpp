@@ -58,7 +58,7 @@ struct ValueColumn : ColumnHead {
         values(storage.get()) {
     failed.resize(can_fail ? rows : 0);
     if constexpr (spare > 0)
-      values += (0 - reinterpret_cast<std::uintptr_t>(values)) % line / sizeof(T);
+      values += (0 - reinterpret_cast<std::uintptr_t>(values)) % line * spare / line;
   }
 
   // Numbers start on a cache line, so that no vector of them straddles two.

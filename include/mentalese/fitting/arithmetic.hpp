@@ -88,62 +88,31 @@ inline Term single_numbers(std::vector<Term> terms, const char* name,
 }  // namespace detail
 
 /// The sum.
-inline Term operator+(const Term& a, const Term& b) {
-  return elementwise(a, b, [](double x, double y) { return Partials{x + y, 1, 1}; });
-}
+Term operator+(const Term& a, const Term& b);
 
 /// The difference.
-inline Term operator-(const Term& a, const Term& b) {
-  return elementwise(a, b, [](double x, double y) { return Partials{x - y, 1, -1}; });
-}
+Term operator-(const Term& a, const Term& b);
 
 /// The product.
-inline Term operator*(const Term& a, const Term& b) {
-  return elementwise(a, b, [](double x, double y) { return Partials{x * y, y, x}; });
-}
+Term operator*(const Term& a, const Term& b);
 
 /// The quotient.
-inline Term operator/(const Term& a, const Term& b) {
-  return elementwise(a, b, [](double x, double y) { return Partials{x / y, 1 / y, -x / y / y}; });
-}
+Term operator/(const Term& a, const Term& b);
 
 /// A `base` of at least 0 to the power `exponent`.
-inline Term power(const Term& base, const Term& exponent) {
-  return elementwise(base, exponent, [](double x, double y) {
-    const double value = std::pow(x, y);
-    if (x == 0) return Partials{value, y == 0 ? 0 : y * std::pow(x, y - 1), 0};
-    return Partials{value, value * y / x, value * std::log(x)};
-  });
-}
+Term power(const Term& base, const Term& exponent);
 
 /// e to the power of each number.
-inline Term exp(const Term& term) {
-  return elementwise(term, 0.0, [](double x, double /*unused*/) {
-    return Partials{std::exp(x), std::exp(x), 0};
-  });
-}
+Term exp(const Term& term);
 
 /// The natural logarithm.
-inline Term log(const Term& term) {
-  return elementwise(term, 0.0, [](double x, double /*unused*/) {
-    return Partials{std::log(x), 1 / x, 0};
-  });
-}
+Term log(const Term& term);
 
 /// The probability that has these log odds.
-inline Term logistic(const Term& log_odds) {
-  return elementwise(log_odds, 0.0, [](double x, double /*unused*/) {
-    const double value = 1 / (1 + std::exp(-x));
-    return Partials{value, value * (1 - value), 0};
-  });
-}
+Term logistic(const Term& log_odds);
 
 /// The log odds of a probability.
-inline Term logit(const Term& probability) {
-  return elementwise(probability, 0.0, [](double p, double /*unused*/) {
-    return Partials{std::log(p / (1 - p)), 1 / (p * (1 - p)), 0};
-  });
-}
+Term logit(const Term& probability);
 
 /// `first` with probability `weight`, and otherwise `second`.
 inline Term mixture(const Term& weight, const Term& first, const Term& second) {
@@ -161,31 +130,94 @@ inline Term mixture(const Term& weight, const Term& first, const Term& second) {
 #include <mentalese/support/log_space.hpp>
 
 namespace mentalese {
+namespace detail {
+
+// The slopes are computed again when they are wanted, which is quicker than keeping them.
+template <class Function>
+Term pairwise(const Term& a, const Term& b, Function function) {
+  const auto operation = [function](const std::vector<std::span<const double>>& inputs) {
+    const std::span<const double> x = inputs[0];
+    const std::span<const double> y = inputs[1];
+    if (x.size() != y.size() && x.size() != 1 && y.size() != 1)
+      throw Error("terms of ", x.size(), " and ", y.size(), " numbers cannot be combined");
+    const std::size_t x_step = x.size() == 1 ? 0 : 1;
+    const std::size_t y_step = y.size() == 1 ? 0 : 1;
+    Numbers values(x_step == 0 ? y.size() : x.size());
+    for (std::size_t i = 0; i < values.size(); ++i)
+      values[i] = function(x[i * x_step], y[i * y_step]).value;
+    const auto pull_back = [=](const Numbers& slopes) {
+      std::vector<Numbers> pulled(2);
+      pulled[0].resize(x.size());
+      pulled[1].resize(y.size());
+      for (std::size_t i = 0; i < slopes.size(); ++i) {
+        const Partials point = function(x[i * x_step], y[i * y_step]);
+        pulled[0][i * x_step] += slopes[i] * point.first;
+        pulled[1][i * y_step] += slopes[i] * point.second;
+      }
+      return pulled;
+    };
+    return Computed{std::move(values), pull_back};
+  };
+  return {{a, b}, operation};
+}
+
+}  // namespace detail
 
 MENTALESE_INLINE Term elementwise(const Term& a, const Term& b,
                                   Partials (*function)(double, double)) {
-  const auto operation = [function](const std::vector<std::span<const double>>& inputs) {
-    const std::size_t first = inputs[0].size();
-    const std::size_t second = inputs[1].size();
-    if (first != second && first != 1 && second != 1) {
-      throw Error("terms of ", first, " and ", second, " numbers cannot be combined");
-    }
-    std::vector<Partials> points(first == 1 ? second : first);
-    Numbers values(points.size());
-    for (std::size_t i = 0; i < points.size(); ++i) {
-      points[i] = function(inputs[0][first == 1 ? 0 : i], inputs[1][second == 1 ? 0 : i]);
-      values[i] = points[i].value;
-    }
-    return Computed{std::move(values), [=, points = std::move(points)](const Numbers& slopes) {
-                      std::vector pulled{Numbers(first), Numbers(second)};
-                      for (std::size_t i = 0; i < points.size(); ++i) {
-                        pulled[0][first == 1 ? 0 : i] += slopes[i] * points[i].first;
-                        pulled[1][second == 1 ? 0 : i] += slopes[i] * points[i].second;
-                      }
-                      return pulled;
-                    }};
-  };
-  return {{a, b}, operation};
+  return detail::pairwise(a, b, function);
+}
+
+MENTALESE_INLINE Term operator+(const Term& a, const Term& b) {
+  return detail::pairwise(a, b, [](double x, double y) { return Partials{x + y, 1, 1}; });
+}
+
+MENTALESE_INLINE Term operator-(const Term& a, const Term& b) {
+  return detail::pairwise(a, b, [](double x, double y) { return Partials{x - y, 1, -1}; });
+}
+
+MENTALESE_INLINE Term operator*(const Term& a, const Term& b) {
+  return detail::pairwise(a, b, [](double x, double y) { return Partials{x * y, y, x}; });
+}
+
+MENTALESE_INLINE Term operator/(const Term& a, const Term& b) {
+  return detail::pairwise(a, b, [](double x, double y) {
+    return Partials{x / y, 1 / y, -x / y / y};
+  });
+}
+
+MENTALESE_INLINE Term power(const Term& base, const Term& exponent) {
+  return detail::pairwise(base, exponent, [](double x, double y) {
+    const double value = std::pow(x, y);
+    if (x == 0) return Partials{value, y == 0 ? 0 : y * std::pow(x, y - 1), 0};
+    return Partials{value, value * y / x, value * std::log(x)};
+  });
+}
+
+MENTALESE_INLINE Term exp(const Term& term) {
+  return detail::pairwise(term, 0.0, [](double x, double /*unused*/) {
+    const double value = std::exp(x);
+    return Partials{value, value, 0};
+  });
+}
+
+MENTALESE_INLINE Term log(const Term& term) {
+  return detail::pairwise(term, 0.0, [](double x, double /*unused*/) {
+    return Partials{std::log(x), 1 / x, 0};
+  });
+}
+
+MENTALESE_INLINE Term logistic(const Term& log_odds) {
+  return detail::pairwise(log_odds, 0.0, [](double x, double /*unused*/) {
+    const double value = 1 / (1 + std::exp(-x));
+    return Partials{value, value * (1 - value), 0};
+  });
+}
+
+MENTALESE_INLINE Term logit(const Term& probability) {
+  return detail::pairwise(probability, 0.0, [](double p, double /*unused*/) {
+    return Partials{std::log(p / (1 - p)), 1 / (p * (1 - p)), 0};
+  });
 }
 
 MENTALESE_INLINE Term sum_of(const Term& term) {

@@ -197,6 +197,7 @@ MENTALESE_INLINE std::vector<HamiltonianChain> hamiltonian_chains(
     const SamplingSettings& settings) {
   const Hamiltonian sampler(log_density, mode);
   std::vector<HamiltonianChain> chains;
+  chains.reserve(settings.chains);
   for (std::size_t chain = 0; chain < settings.chains; ++chain) {
     chains.push_back(sampler.chain(settings.warm_up, settings.draws, settings.target_acceptance,
                                    Random(settings.seed, "parameters", chain)));

@@ -68,6 +68,7 @@ class ParameterPosterior {
   /// for a name that is no parameter's, and for a value that is not between its bounds.
   [[nodiscard]] std::vector<double> coordinates(const Values& values = {}) const {
     std::vector<std::string> names;
+    names.reserve(parameters_.size());
     for (const Parameter& p : parameters_) names.push_back(p.name);
     for (const auto& [name, value] : values) {
       if (std::ranges::find(names, name) != names.end()) continue;
@@ -75,6 +76,7 @@ class ParameterPosterior {
                   names.empty() ? "none" : listed(names));
     }
     std::vector<double> x;
+    x.reserve(parameters_.size());
     for (const Parameter& p : parameters_) {
       x.push_back(detail::unconstrain(p, values.contains(p.name) ? values.at(p.name) : p.start));
     }

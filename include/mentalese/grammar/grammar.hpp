@@ -116,25 +116,23 @@ std::string grammar_name() {
   return std::string(name_of<G>());
 }
 
-template <class G, FixedString... Names>
-constexpr auto rules_without() {
-  constexpr auto keep = []<std::size_t Index>(std::integral_constant<std::size_t, Index>) {
-    constexpr auto one = boost::hana::at_c<Index>(G::rules);
-    if constexpr (((one.name == Names.view()) || ...)) {
-      return mentalese::rules();
-    } else {
-      return mentalese::rules(one);
-    }
-  };
+template <class G, std::size_t Index, FixedString... Names>
+constexpr auto rule_unless_named() {
+  constexpr auto one = boost::hana::at_c<Index>(G::rules);
+  if constexpr (((one.name == Names.view()) || ...)) {
+    return mentalese::rules();
+  } else {
+    return mentalese::rules(one);
+  }
+}
+
+template <class G, FixedString... Names, std::size_t... Index>
+constexpr auto rules_without(std::index_sequence<Index...> /*all*/) {
   constexpr auto has = [](std::string_view name) {
     return boost::hana::unpack(G::rules, [=](auto... all) { return ((all.name == name) || ...); });
   };
   static_assert((has(Names.view()) && ...), "the grammar has no rule of one of these names");
-  return [=]<std::size_t... Index>(std::index_sequence<Index...>) {
-    return boost::hana::flatten(
-        mentalese::rules(keep(std::integral_constant<std::size_t, Index>{})...));
-  }
-  (std::make_index_sequence<mp::mp_size<typename DeclaredRules<G>::type>::value>{});
+  return boost::hana::flatten(mentalese::rules(rule_unless_named<G, Index, Names...>()...));
 }
 
 }  // namespace detail
@@ -149,7 +147,9 @@ struct without {
     return join_text(detail::grammar_name<G>(), "-without", join_text('-', Names.view())...);
   }
   /// The others, in order.
-  static constexpr auto rules = detail::rules_without<G, Names...>();
+  static constexpr auto rules = detail::rules_without<G, Names...>(
+      std::make_index_sequence<
+          detail::mp::mp_size<typename detail::DeclaredRules<G>::type>::value>{});
 };
 
 // From a grammar's types to its rule table, with the checks that need the whole grammar.

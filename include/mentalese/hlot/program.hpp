@@ -106,7 +106,7 @@ inline std::string notation(const Expression& program, Theta theta, const Alphab
   const auto quoted = [&](std::size_t part) {
     return join_text('"', alphabet.name(static_cast<Part>(part)), '"');
   };
-  const auto row = [&](auto slot, auto end) {
+  const auto row = [&](auto slot, const auto& end) {
     std::string text;
     for (; slot != end; ++slot) {
       if (!text.empty()) text += " → ";

@@ -17,6 +17,7 @@ namespace mentalese {
 /// The posterior probability of each hypothesis, if these are all that there are. Throws as
 /// `normalise` does.
 template <class Hypothesis, Prior<Hypothesis> P, Likelihood<Hypothesis> L>
+// NOLINTNEXTLINE(*-value-param): a call may change a score, so this has its own
 std::vector<double> posterior(const std::vector<Hypothesis>& hypotheses, P prior, L likelihood) {
   std::vector<double> log_priors;
   std::vector<double> log_likelihoods;

@@ -279,6 +279,7 @@ MENTALESE_INLINE GenerativeChain chain_of(const GenerativeModel& model,
   const GenerativeScore likelihood = likelihood_of(model, exemplars);
   // Flags are proposed evenly, since the exemplars may favour a setting that is rare in the prior.
   std::vector<std::vector<double>> values;
+  values.reserve(model.theta.size());
   for (const ThetaFlag& flag : model.theta) {
     values.push_back({flag.probability < 1 ? 1.0 : 0.0, flag.probability > 0 ? 1.0 : 0.0});
   }

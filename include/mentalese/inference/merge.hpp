@@ -69,6 +69,7 @@ struct BehaviourClass {
 /// outputs. Only one expression of each class is kept, so the range may be long. Throws if a
 /// behaviour holds a NaN, or `prior` gives one.
 template <class Expressions, Prior<Expression> P, std::invocable<const Expression&> Behave>
+// NOLINTNEXTLINE(*-value-param): a call may change a score, so this has its own
 auto merge_by_behaviour(Expressions&& expressions, P prior, Behave behave) {
   using Behaviour = std::remove_cvref_t<std::invoke_result_t<Behave&, const Expression&>>;
   detail::Partition<Behaviour, Expression> partition;

@@ -56,6 +56,7 @@ class ParticleFilter {
   /// Starts from the proposal's draws, weighted to match `prior`. `drawn_from` is the distribution
   /// of those draws, up to a constant: for the stock proposals, the `PcfgPrior` of their weights.
   template <Prior<hypothesis_type> DrawnFrom>
+  // NOLINTNEXTLINE(*-value-param): a call may change a score, so this has its own
   ParticleFilter(Propose proposal, ThePrior prior, DrawnFrom drawn_from, Random random,
                  const ParticleOptions& options = {})
       : proposal_(std::move(proposal)),
@@ -120,7 +121,7 @@ class ParticleFilter {
     std::vector<double> scores(particles_.size(), impossible);
     std::vector<double> log_weights = scores;
     for_each_block([&](std::size_t first, std::size_t last) {
-      L own = likelihood;
+      L own = likelihood;  // NOLINT(*-copy-initialization): a call may change it
       for (std::size_t i = first; i < last; ++i) {
         const Particle<hypothesis_type>& particle = particles_[i];
         if (particle.weight == 0) continue;

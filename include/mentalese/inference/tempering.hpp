@@ -54,6 +54,7 @@ class Tempering {
   /// Makes each chain as `Chain` does, from its own draw or from `start` if that is given.
   template <std::convertible_to<hypothesis_type>... Start>
   requires(sizeof...(Start) <= 1)
+      // NOLINTNEXTLINE(*-value-param): by value, a function decays to a pointer
       Tempering(Propose proposal, ThePrior prior, TheLikelihood likelihood, Random random,
                 Ladder ladder = {}, const Start&... start)
       : ladder_(std::move(ladder)), random_(random) {

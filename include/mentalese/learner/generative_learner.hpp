@@ -261,6 +261,7 @@ MENTALESE_INLINE std::vector<Term> rule_parameters(const Pcfg& grammar) {
 
 MENTALESE_INLINE std::vector<Term> theta_parameters(const GenerativeModel& model) {
   std::vector<Term> terms;
+  terms.reserve(model.theta.size());
   for (const auto& [name, p] : model.theta) {
     terms.push_back(p == 0 || p == 1 ? Term(p) : Term(probability_parameter(name, p)));
   }

@@ -111,7 +111,8 @@ struct PersonLearner::State {
 
   // Calls `visit(lesson, posteriors, filter)`. Nothing is kept between passes, to save memory.
   template <class Visit>
-  void for_each_list(const Inputs& inputs, OwnAnswers known, const Visit& visit) const {
+  void for_each_list(const Inputs& inputs, OwnAnswers known, bool looks_back,
+                     const Visit& visit) const {
     const LabelNoise noise = detail::checked_noise(inputs, behaviours);
     const auto chance = [&](std::size_t i) {
       const double value = single_number("a holding term", inputs[i]);
@@ -123,17 +124,36 @@ struct PersonLearner::State {
       if (runs_of[i].empty() || lists[i]->sets.empty()) return;
       const detail::SetPosteriors posteriors(*lists[i], inputs[0], noise);
       detail::RunFilter filter(*lists[i], posteriors.by_set, holding,
-                               known == OwnAnswers::earlier_inputs);
+                               known == OwnAnswers::earlier_inputs, looks_back);
       visit(i, posteriors, filter);
     });
   }
 
+  // Runs the filter on each group of a lesson's runs, and then calls `visit` with their positions.
+  template <class Visit>
+  void for_each_group(std::size_t lesson, detail::RunFilter& filter, const Visit& visit) const {
+    for (std::span rest = runs_of[lesson]; !rest.empty();) {
+      const auto group = rest.first(std::min(rest.size(), detail::Lanes::count));
+      std::vector<detail::RunFilter::Answers> answers;
+      answers.reserve(group.size());
+      for (const std::size_t run : group) answers.emplace_back(runs[run].answers);
+      filter.run(answers);
+      visit(group);
+      rest = rest.subspan(group.size());
+    }
+  }
+
   [[nodiscard]] Computed forward(const Inputs& inputs, OwnAnswers known) const {
     Numbers values(starts.back());
-    for_each_list(inputs, known, [&](std::size_t i, const auto& /*posteriors*/, auto& filter) {
-      for (const std::size_t run : runs_of[i])
-        filter.run(runs[run].answers, std::span(values).subspan(starts[run]));
-    });
+    for_each_list(inputs, known, false,
+                  [&](std::size_t i, const auto& /*posteriors*/, auto& filter) {
+                    for_each_group(i, filter, [&](std::span<const std::size_t> group) {
+                      for (std::size_t lane = 0; lane < group.size(); ++lane) {
+                        for (std::size_t k = 0; k < lists[i]->list.labels.size(); ++k)
+                          values[starts[group[lane]] + k] = filter.accepted(lane, k);
+                      }
+                    });
+                  });
     return {std::move(values), [this, inputs, known](const Numbers& slopes) {
               return backward(inputs, known, slopes);
             }};
@@ -143,16 +163,18 @@ struct PersonLearner::State {
                                               std::span<const double> slopes) const {
     std::vector<Numbers> by_mass(lists.size());
     std::vector<Numbers> by_rest(lists.size());
-    for_each_list(inputs, known, [&](std::size_t i, const auto& posteriors, auto& filter) {
+    for_each_list(inputs, known, true, [&](std::size_t i, const auto& posteriors, auto& filter) {
       detail::Matrix by_posterior;
       for (const Numbers& set : posteriors.by_set) by_posterior.emplace_back(set.size());
       detail::Holding by;
-      Numbers accepted(lists[i]->list.labels.size());
-      for (const std::size_t run : runs_of[i]) {
-        filter.run(runs[run].answers, accepted);
-        filter.pull_back(runs[run].answers, accepted, slopes.subspan(starts[run]), by_posterior,
-                         by);
-      }
+      for_each_group(i, filter, [&](std::span<const std::size_t> group) {
+        std::vector<detail::Lanes> own(lists[i]->list.labels.size());
+        for (std::size_t lane = 0; lane < group.size(); ++lane) {
+          for (std::size_t k = 0; k < own.size(); ++k)
+            own[k][lane] = slopes[starts[group[lane]] + k];
+        }
+        filter.pull_back(own, by_posterior, by);
+      });
       const auto [a, b, c, d] = posteriors.pull_back(std::move(by_posterior), by_mass[i]);
       by_rest[i] = {a, b, c, d, by.yes[false], by.yes[true], by.keep, by.keep_after_mistake};
     });
@@ -170,22 +192,22 @@ struct PersonLearner::State {
 
   [[nodiscard]] std::vector<HeldHypothesis> held(const Inputs& inputs) const {
     std::vector<std::vector<HeldHypothesis>> by_list(lists.size());
-    for_each_list(inputs, {}, [&](std::size_t i, const auto& /*posteriors*/, auto& filter) {
+    for_each_list(inputs, {}, true, [&](std::size_t i, const auto& /*posteriors*/, auto& filter) {
       std::vector<std::size_t> likeliest(lists[i]->extensions.size(), behaviours);
       lists[i]->for_each_member([&](std::size_t member, std::size_t h) {
         if (likeliest[h] == behaviours || inputs[0][member] > inputs[0][likeliest[h]])
           likeliest[h] = member;
       });
-      Numbers accepted(lists[i]->list.labels.size());
-      for (const std::size_t run : runs_of[i]) {
-        filter.run(runs[run].answers, accepted);
-        for (std::size_t set = 0; set < lists[i]->sets.size(); ++set) {
-          const Numbers posterior = filter.held(set);
-          const auto best = std::ranges::max_element(posterior);
-          by_list[i].push_back({likeliest[static_cast<std::size_t>(best - posterior.begin())],
-                                std::min(1.0, *best)});
+      for_each_group(i, filter, [&](std::span<const std::size_t> group) {
+        for (std::size_t lane = 0; lane < group.size(); ++lane) {
+          for (std::size_t set = 0; set < lists[i]->sets.size(); ++set) {
+            const Numbers posterior = filter.held(lane, set);
+            const auto best = std::ranges::max_element(posterior);
+            by_list[i].push_back({likeliest[static_cast<std::size_t>(best - posterior.begin())],
+                                  std::min(1.0, *best)});
+          }
         }
-      }
+      });
     });
     std::vector<HeldHypothesis> all;
     for (const auto& some : by_list) all.insert(all.end(), some.begin(), some.end());

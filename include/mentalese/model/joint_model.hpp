@@ -232,6 +232,7 @@ concept BindsTo = requires(const Data& data) {
 /// `grammar` may be a `Pcfg` or a `RuntimeTable` of `G`, for other weights, caps, terminals or
 /// families.
 template <Grammar G, class Data>
+// NOLINTNEXTLINE(*-value-param): a likelihood is moved in
 auto model_of(Data data, const Pcfg& grammar = rule_table<G>) {
   if (!detail::same_identity(&grammar.table(), &rule_table<G>)) {
     throw Error("the weights or terminals that were given to model_of are of another grammar");

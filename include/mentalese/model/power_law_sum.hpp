@@ -7,6 +7,7 @@
 // and each of those is a running sum. Weights that grow are a whole power of age times such a sum.
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <cstddef>
 #include <numeric>
@@ -38,12 +39,10 @@ class PowerLawSum {
       std::partial_sum(series.begin(), series.end(), out.begin());
       return;
     }
-    std::ranges::fill(out, 0.0);
     if (series.size() <= direct_limit + static_cast<std::size_t>(std::ranges::count(series, 0.0))) {
-      // A short series gains less from wide vectors than it costs to choose them.
-      const auto add = [&] { add_directly(series, out); };
-      return series.size() < direct_limit ? add() : with_wide_vectors(add);
+      return with_wide_vectors([&] { sum_directly(series, out); });
     }
+    std::ranges::fill(out, 0.0);
     for (std::size_t lag = 0; lag < recent; ++lag) {
       const double factor = weights_[lag];
       for (std::size_t t = lag; t < out.size(); ++t) out[t] += factor * series[t - lag];
@@ -71,6 +70,8 @@ class PowerLawSum {
       const auto age = static_cast<double>(weights_.size() + 1);
       weights_.push_back(std::pow(age, -beta) * (is_slope ? -std::log(age) : 1));
     }
+    padded_.resize(2 * length + Lanes::count);
+    std::ranges::copy(weights_, &padded_[length]);
     if (!is_running_sum_ && length > direct_limit) choose_exponentials(is_slope);
   }
 
@@ -118,11 +119,20 @@ class PowerLawSum {
     }
   }
 
-  void add_directly(std::span<const double> series, std::span<double> out) const {
+  // Every term goes into eight sums at a time, with weight 0 if it is later. So no branch depends
+  // on where the terms are.
+  void sum_directly(std::span<const double> series, std::span<double> out) const {
+    std::array<std::size_t, direct_limit + 1> places;
+    std::size_t count = 0;
     for (std::size_t s = 0; s < series.size(); ++s) {
-      const double term = series[s];
-      if (term == 0) continue;
-      for (std::size_t t = s; t < out.size(); ++t) out[t] += term * weights_[t - s];
+      places[count] = s;
+      count += series[s] == 0 ? 0U : 1U;
+    }
+    for (std::size_t t = 0; t < out.size(); t += Lanes::count) {
+      Lanes sums = 0;
+      for (std::size_t i = 0; i < count; ++i)
+        sums += Lanes::at(&padded_[weights_.size() + t - places[i]]) * series[places[i]];
+      for (std::size_t k = 0; k < Lanes::count && t + k < out.size(); ++k) out[t + k] = sums[k];
     }
   }
 
@@ -148,6 +158,7 @@ class PowerLawSum {
   double beta_ = 0;
   bool is_running_sum_ = false;
   std::vector<double> weights_;
+  std::vector<double> padded_;  // the same, after as many zeros
   std::size_t pairs_ = 0;       // of each order
   std::vector<Fading> fading_;  // by order, then rate
 };

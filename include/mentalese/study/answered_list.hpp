@@ -309,6 +309,10 @@ inline bool has_answers(const PersonAnswers& person) {
   return std::ranges::any_of(person.answers, [](auto answer) { return answer.has_value(); });
 }
 
+inline bool has_counts(const AnsweredList& list) {
+  return std::ranges::any_of(list.responses, [](Responses one) { return one != Responses{}; });
+}
+
 inline void check_two_answers(std::span<const AnsweredList> lists, const char* model) {
   if (has_options(lists)) throw Error(model, " takes only experiments with two possible answers");
 }

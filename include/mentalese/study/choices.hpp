@@ -19,6 +19,7 @@
 
 #include <mentalese/model/joint_model.hpp>
 #include <mentalese/study/candidate.hpp>
+#include <mentalese/study/trial_terms.hpp>
 #include <mentalese/support/levenshtein.hpp>
 #include <mentalese/support/prebuilt.hpp>
 
@@ -278,13 +279,6 @@ MENTALESE_INLINE Term choice_belief(const ModelContext& context) {
 MENTALESE_INLINE Term noisy_choices(const Term& belief, std::span<const AnsweredList> lists,
                                     const Numbers& distances) {
   if (!detail::has_options(lists)) throw Error("noisy_choices needs lists that have options");
-  WeightedSums totals;
-  std::vector<std::size_t> question_of;
-  for (const TrialPlace& place : places_in(lists)) {
-    if (place.choice() == 0) totals.add_sum();
-    totals.add(question_of.size());
-    question_of.push_back(totals.size() - 1);
-  }
   Term meant = belief;
   if (!distances.empty()) {
     const std::size_t width = lists.front().width();
@@ -298,7 +292,8 @@ MENTALESE_INLINE Term noisy_choices(const Term& belief, std::span<const Answered
   }
   const Term alpha = probability_parameter("response_alpha", 0.75);
   const Term guess = detail::shares_of_options(detail::option_biases(lists, "guess_"), lists);
-  return alpha * meant + (1.0 - alpha * pick(totals.of(belief), question_of)) * guess;
+  return alpha * meant +
+         (1.0 - alpha * detail::group_totals(belief, lists, &TrialPlace::choice)) * guess;
 }
 
 }  // namespace mentalese

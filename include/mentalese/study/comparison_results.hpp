@@ -90,6 +90,12 @@ struct CandidateFit {
   /// In order of name, if the settings ask for `each_person`.
   std::vector<PersonFit> each_person{};
 
+  /// One of `each_person`, or null.
+  [[nodiscard]] const PersonFit* of_person(const std::string& name) const {
+    const auto own = std::ranges::lower_bound(each_person, name, {}, &PersonFit::participant);
+    return own != each_person.end() && own->participant == name ? &*own : nullptr;
+  }
+
   /// The most probable value of each parameter, at which to evaluate the model.
   [[nodiscard]] Values values() const {
     Values by_name;

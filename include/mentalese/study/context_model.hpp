@@ -179,6 +179,7 @@ inline std::vector<Term> exemplar_evidence(std::span<const AnsweredList> lists,
   weights.push_back(beta);
   const Term all = single_numbers(std::move(weights), "a dimension's weight");
   std::vector<Term> evidence;
+  evidence.reserve(most_choices(lists));
   for (std::size_t label = 0; label < most_choices(lists); ++label)
     evidence.push_back(log(Term({all}, ExemplarSums(lists, features, label)) + baseline));
   return evidence;

@@ -113,8 +113,11 @@ struct Fitting {
   std::vector<AnsweredList> lists;
   ComparisonSettings settings;
 
-  // `on_step` is called now and then, and may throw to stop it.
-  [[nodiscard]] Fit fit(const std::function<void()>& on_step = [] {}) const;
+  // `on_search` is told of each share of the search that is done, and may throw. Once that has
+  // ended, `stop` gives the best parameters so far.
+  [[nodiscard]] Fit fit(
+      const std::function<void(double)>& on_search = [](double /*share*/) {},
+      const StopToken& stop = {}) const;
   [[nodiscard]] CandidateFit predict(std::vector<AnsweredList> others, const Values& values) const;
   [[nodiscard]] Assessment score(const std::vector<AnsweredList>& others,
                                  const Values& values) const;
@@ -138,20 +141,26 @@ DataSet<Input, Answer> data_set(const std::vector<TrialRecord<Input, Answer>>& r
   for (const auto& one : records) runs[{one.concept_name, one.participant}].push_back(&one);
   DataSet<Input, Answer> data{.options = options};
   std::vector<const std::vector<Record>*> orders;  // by list
+  std::map<std::vector<std::optional<std::size_t>>, std::vector<std::size_t>> lists_by_labels;
   for (const auto& [key, run] : runs) {
     const auto is_alike = [](Record a, Record b) {
-      return a->concept_name == b->concept_name && a->label == b->label &&
-             detail::are_alike(a->input, b->input);
+      return a->concept_name == b->concept_name && detail::are_alike(a->input, b->input);
     };
-    std::size_t at = 0;
-    while (at < orders.size() && !std::ranges::equal(*orders[at], run, is_alike)) ++at;
+    std::vector<std::optional<std::size_t>> labels;
+    labels.reserve(run.size());
+    for (const Record one : run) labels.push_back(detail::position_of(one->label, options));
+    std::vector<std::size_t>& rivals = lists_by_labels[labels];
+    const auto same = std::ranges::find_if(rivals, [&, &own = run](std::size_t list) {
+      return std::ranges::equal(*orders[list], own, is_alike);
+    });
+    const std::size_t at = same == rivals.end() ? rivals.emplace_back(orders.size()) : *same;
     if (at == orders.size()) {
       orders.push_back(&run);
       AnsweredList& list = data.lists.emplace_back(AnsweredList{key.first, key.second});
       for (const Answer& option : options)
         list.options.push_back(detail::option_name(option, list.options.size()));
-      for (const Record one : run)
-        list.add_questions<Input>({{one->input, detail::position_of(one->label, options)}});
+      for (std::size_t i = 0; i < run.size(); ++i)
+        list.add_questions<Input>({{run[i]->input, labels[i]}});
     }
     AnsweredList& list = data.lists[at];
     list.people.push_back({key.second});
@@ -264,16 +273,18 @@ namespace mentalese::detail {
 
 // The fitter of a plan's one job.
 inline CandidateFitter only_fitter(
-    const ComparisonPlan& plan, const std::function<void()>& on_step = [] {}) {
+    const ComparisonPlan& plan,
+    const std::function<void(double)>& on_search = [](double /*share*/) {}) {
   check_workload(plan);
   const Communicator alone;
   Checkpoints none;
   SpaceFinder finder(plan, alone, none,
-                     [&](const ComparisonJob& /*job*/, double /*share*/) { on_step(); });
+                     [&](const ComparisonJob& /*job*/, double share) { on_search(share); });
   return {plan, plan.jobs.front(), finder.hypotheses_for(plan.jobs.front(), {}), plan.threads};
 }
 
-MENTALESE_INLINE Fit Fitting::fit(const std::function<void()>& on_step) const {
+MENTALESE_INLINE Fit Fitting::fit(const std::function<void(double)>& on_search,
+                                  const StopToken& stop) const {
   if (settings.folds > 0 || settings.repeats > 1 || settings.refresh > 0 || settings.samples > 0 ||
       settings.each_person || settings.hold_out == HoldOut::transfer) {
     throw Error("`folds`, `repeats`, `refresh`, `samples`, `each_person` and transfer apply to a ",
@@ -281,7 +292,7 @@ MENTALESE_INLINE Fit Fitting::fit(const std::function<void()>& on_step) const {
   }
   const std::vector<Candidate> only{candidate};
   const ComparisonPlan plan = plan_comparison({lists}, only, settings, {}, Purpose::fit);
-  const CandidateFit found = only_fitter(plan, on_step).run(on_step);
+  const CandidateFit found = only_fitter(plan, on_search).run({}, stop);
   const double log_likelihood = candidate.person_model ? found.people.train_log_likelihood
                                                        : assess(found.train, lists).log_likelihood;
   return {found.values(), log_likelihood, found.converged, found.evaluations};

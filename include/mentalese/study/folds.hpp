@@ -90,8 +90,7 @@ class Folds {
     for (const AnsweredList& list : lists) {
       if (unit == HoldOut::concepts) {
         folds_.try_emplace(list.concept_name, folds_.size());
-      } else if (list.people.empty() &&
-                 list.responses != std::vector<Responses>(list.responses.size())) {
+      } else if (list.people.empty() && detail::has_counts(list)) {
         throw Error("holding out participants needs a row for each answer, but concept '",
                     list.concept_name, "', list '", list.name, "' has only counts");
       } else {
@@ -133,7 +132,7 @@ class Folds {
       list.responses[i] = {};
       for (PersonAnswers& person : list.people) person.answers[i].reset();
     }
-    return list.responses != std::vector<Responses>(list.responses.size());
+    return detail::has_counts(list);
   }
 
   HoldOut unit_;

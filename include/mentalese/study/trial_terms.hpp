@@ -14,6 +14,25 @@
 #include <mentalese/study/answered_list.hpp>
 
 namespace mentalese {
+namespace detail {
+
+// For each trial, the sum of `term` over its group. A group begins where `place_in_group` is 0.
+inline Term group_totals(const Term& term, std::span<const AnsweredList> lists,
+                         std::size_t (TrialPlace::*place_in_group)() const) {
+  WeightedSums groups;
+  std::vector<std::size_t> group_of;
+  for (const TrialPlace& place : places_in(lists)) {
+    if ((place.*place_in_group)() == 0) groups.add_sum();
+    groups.add(group_of.size());
+    group_of.push_back(groups.size() - 1);
+  }
+  const Term whole = checked(term, [trials = group_of.size()](auto numbers) {
+    check_same_size("numbers", numbers.size(), "trials", trials);
+  });
+  return pick(groups.of(whole), group_of);
+}
+
+}  // namespace detail
 
 /// A fixed term that holds `function(place)` for each of the `places_in` the lists.
 template <std::invocable<const TrialPlace&> Function>
@@ -47,20 +66,10 @@ inline Term running_mean(const Term& term, const Term& retention,
 /// For each trial, the mean of `term` over the other objects of its set, or 0 if it is alone. When
 /// evaluated, it throws unless `term` has a number for each trial.
 inline Term mean_of_the_rest(const Term& term, std::span<const AnsweredList> lists) {
-  WeightedSums sets;
-  std::vector<std::size_t> set_of;
-  for (const TrialPlace& place : places_in(lists)) {
-    if (place.object() == 0) sets.add_sum();
-    sets.add(set_of.size());
-    set_of.push_back(sets.size() - 1);
-  }
   const Term share = per_trial(lists, [](const TrialPlace& place) {
     return place.set_size() > 1 ? 1 / static_cast<double>(place.set_size() - 1) : 0;
   });
-  const Term all = detail::checked(term, [trials = set_of.size()](auto numbers) {
-    check_same_size("numbers", numbers.size(), "trials", trials);
-  });
-  return (pick(sets.of(all), set_of) - all) * share;
+  return (detail::group_totals(term, lists, &TrialPlace::object) - term) * share;
 }
 
 }  // namespace mentalese

@@ -9,6 +9,56 @@ namespace mentalese::detail {
 // A loop over whole groups of so many numbers is vectorised even at -O2.
 inline constexpr std::size_t vector_lanes = 4;
 
+// Eight numbers that are worked on together. Not an array of Eigen's, whose instructions are fixed
+// when it is compiled.
+struct alignas(64) Lanes {
+  using Half [[gnu::vector_size(32)]] = double;
+  static constexpr std::size_t count = 8;
+
+  Lanes() = default;
+  Lanes(double all) : low{all, all, all, all}, high(low) {}
+  Lanes(const Half& first, const Half& second) : low(first), high(second) {}
+
+  static Lanes at(const double* first) {
+    return {Half{first[0], first[1], first[2], first[3]},
+            Half{first[4], first[5], first[6], first[7]}};
+  }
+
+  double& operator[](std::size_t lane) { return reinterpret_cast<double*>(this)[lane]; }
+  double operator[](std::size_t lane) const { return lane < 4 ? low[lane] : high[lane - 4]; }
+
+  friend Lanes operator+(const Lanes& a, const Lanes& b) {
+    return {a.low + b.low, a.high + b.high};
+  }
+  friend Lanes operator-(const Lanes& a, const Lanes& b) {
+    return {a.low - b.low, a.high - b.high};
+  }
+  friend Lanes operator*(const Lanes& a, const Lanes& b) {
+    return {a.low * b.low, a.high * b.high};
+  }
+  friend Lanes operator/(const Lanes& a, const Lanes& b) {
+    return {a.low / b.low, a.high / b.high};
+  }
+  void operator+=(const Lanes& other) {
+    low += other.low;
+    high += other.high;
+  }
+
+  [[nodiscard]] double sum() const {
+    const Half pairs = low + high;
+    return (pairs[0] + pairs[2]) + (pairs[1] + pairs[3]);
+  }
+
+  [[nodiscard]] bool is_between(double least, double most) const {
+    bool all = true;
+    for (std::size_t i = 0; i < count; ++i) all = all && (*this)[i] > least && (*this)[i] < most;
+    return all;
+  }
+
+  Half low;
+  Half high;
+};
+
 #if defined(__x86_64__) && !defined(__AVX2__)
 
 // Not AVX-512, which brings fused multiply-adds, and so would round differently.

@@ -121,11 +121,13 @@ class Comparison:
 def compare(table: pd.DataFrame,
             models: Mapping[str, AnyGrammar | str] | Sequence[str],
             features: Sequence[str], *, distance: Noise = None,
-            out: str | Path | None = None, **settings: Any) -> Comparison:
+            out: str | Path | None = None, resume: bool = False,
+            **settings: Any) -> Comparison:
     """Ranks models by how well they predict answers that are held out.
 
     A model is a grammar, or the name of a built-in one. The settings are
     the program's flags, such as folds=3, columns={...} and positive="A".
+    With resume, it goes on from what a stopped run had finished in out.
     """
     named = (dict(models) if isinstance(models, Mapping) else
              {name: name for name in models})
@@ -136,7 +138,7 @@ def compare(table: pd.DataFrame,
     with Progress("comparing") as progress:
         study.core.compare([study.candidate(*one, distance) for one in
                             named.items()], settings, str(result.folder),
-                           progress)
+                           resume, progress)
     return result
 
 

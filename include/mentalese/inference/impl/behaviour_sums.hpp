@@ -154,6 +154,7 @@ class BehaviourSums {
   static std::vector<std::uint32_t> results_of(SubtreeTable& table, SubtreeTable::Way& way) {
     std::vector<std::uint32_t> results;
     std::vector<Range> ranges;
+    ranges.reserve(way.children.size());
     for (const std::uint32_t child : way.children)
       ranges.emplace_back(0, table.places[child].entries.size());
     const SubtreeTable::Place& place = table.places[way.place];

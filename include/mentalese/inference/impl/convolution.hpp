@@ -135,9 +135,9 @@ class Convolution {
           (((x >> split) * (y & low) + (x & low) * (y >> split)) >> split);
     }
     hadamard(product);
-    std::vector<double> result;
+    std::vector<double> result(product.size());
     for (std::size_t i = 0; i < product.size(); ++i)
-      result.push_back(std::ldexp(static_cast<double>(product[i ^ flipped_]), exponent));
+      result[i] = std::ldexp(static_cast<double>(product[i ^ flipped_]), exponent);
     return result;
   }
 

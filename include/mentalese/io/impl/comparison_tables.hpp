@@ -81,11 +81,10 @@ inline void write_people_rows(std::ostream& out, const ComparisonPlan& /*plan*/,
                               const ComparisonResults& results) {
   for (const auto& [rank, row] : ranges::views::enumerate(results.ranking)) {
     for (const auto& [person, score] : ranges::views::zip(results.people, row.by_person)) {
-      const auto own = std::ranges::find(row.fit.each_person, person.name, &PersonFit::participant);
-      const bool is_fitted = own != row.fit.each_person.end();
+      const PersonFit* own = row.fit.of_person(person.name);
       write_csv_row(out, {row.name, person.name, person.group, person.answers, score,
-                          is_fitted ? own->log_likelihood : CsvCell(),
-                          is_fitted ? own->log_evidence : CsvCell(), person.best == rank});
+                          own != nullptr ? own->log_likelihood : CsvCell(),
+                          own != nullptr ? own->log_evidence : CsvCell(), person.best == rank});
     }
   }
 }
@@ -123,12 +122,12 @@ inline void write_person_parameter_rows(std::ostream& out, const ComparisonPlan&
   for (const RankedCandidate& row : results.ranking) {
     for (const PersonFit& person : row.fit.each_person) {
       const auto scored =
-          std::ranges::find(results.people, person.participant, &ScoredPerson::name);
+          std::ranges::lower_bound(results.people, person.participant, {}, &ScoredPerson::name);
+      const bool is_scored = scored != results.people.end() && scored->name == person.participant;
       for (const ParameterEstimate& own : person.parameters) {
         const Interval range = own.interval.value_or(Interval{NAN, NAN});
-        write_csv_row(
-            out, {row.name, person.participant, scored == results.people.end() ? "" : scored->group,
-                  own.name, own.map, range.lower, range.upper});
+        write_csv_row(out, {row.name, person.participant, is_scored ? scored->group : "", own.name,
+                            own.map, range.lower, range.upper});
       }
     }
   }

@@ -225,6 +225,7 @@ inline void add_responses(Experiment& experiment, const TrialOptions& options,
   std::ranges::copy(rows.warnings(), std::back_inserter(experiment.warnings));
   const JoinedAnswers joined = join_answers(rows, experiment.lists, experiment.notes);
   std::vector<std::string> unanswered;
+  unanswered.reserve(joined.unanswered.size());
   for (const std::size_t at : joined.unanswered)
     unanswered.push_back(experiment.lists[at].concept_name + ' ' + experiment.lists[at].name);
   if (!joined.unknown.empty()) {
@@ -245,6 +246,7 @@ MENTALESE_INLINE Experiment read_stimuli(std::span<const std::filesystem::path> 
   std::map<std::vector<std::size_t>, Stimulus> in_order;
   for (const auto& [words, stimulus] : detail::stimuli_of(rows, options, experiment)) {
     std::vector<std::size_t> levels;
+    levels.reserve(experiment.features.size());
     for (const Feature& feature : experiment.features)
       levels.push_back(feature.level(stimulus.values()));
     in_order.emplace(levels, stimulus);

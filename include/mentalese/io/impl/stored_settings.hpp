@@ -77,8 +77,9 @@ inline ComparisonSettings as_recorded(ComparisonSettings settings, Json recorded
   if (recorded.contains("refresh-max-size")) recorded["max-size"] = recorded["refresh-max-size"];
   if (recorded.contains("method")) recorded.emplace("labellings", 0U);
   if (settings.method == SearchMethod::chain) recorded["labellings"] = nullptr;
-  for_each_setting(settings, [&]<class Setting>(std::string key, Setting& setting) {
+  for_each_setting(settings, [&]<class Setting>(const std::string& name, Setting& setting) {
     if constexpr (mentalese::detail::is_optional<Setting>) {
+      std::string key = name;
       std::ranges::replace(key, '_', '-');
       if (!setting) setting = setting_in<typename Setting::value_type>(recorded[key]);
     }

@@ -22,46 +22,7 @@
 
 namespace mentalese::detail {
 
-inline constexpr std::size_t block_sets = 8;
-
-// A number for each set. Not an array of Eigen's, whose instructions are fixed when it is compiled.
-struct alignas(64) Lanes {
-  using Half [[gnu::vector_size(32)]] = double;
-
-  Lanes() = default;
-  Lanes(double all) : low{all, all, all, all}, high(low) {}
-  Lanes(const Half& first, const Half& second) : low(first), high(second) {}
-
-  double& operator[](std::size_t lane) { return reinterpret_cast<double*>(this)[lane]; }
-  double operator[](std::size_t lane) const { return lane < 4 ? low[lane] : high[lane - 4]; }
-
-  friend Lanes operator+(const Lanes& a, const Lanes& b) {
-    return {a.low + b.low, a.high + b.high};
-  }
-  friend Lanes operator-(const Lanes& a, const Lanes& b) {
-    return {a.low - b.low, a.high - b.high};
-  }
-  friend Lanes operator*(const Lanes& a, const Lanes& b) {
-    return {a.low * b.low, a.high * b.high};
-  }
-  friend Lanes operator/(const Lanes& a, const Lanes& b) {
-    return {a.low / b.low, a.high / b.high};
-  }
-  void operator+=(const Lanes& other) {
-    low += other.low;
-    high += other.high;
-  }
-
-  [[nodiscard]] bool is_between(double least, double most) const {
-    bool all = true;
-    for (std::size_t i = 0; i < block_sets; ++i)
-      all = all && (*this)[i] > least && (*this)[i] < most;
-    return all;
-  }
-
-  Half low;
-  Half high;
-};
+inline constexpr std::size_t block_sets = Lanes::count;
 
 using ByteTable = std::array<Lanes, 256>;
 
@@ -176,6 +137,7 @@ class BeliefBlock {
       return spread(costs_, 0, [](const Lanes& a, const Lanes& b) -> Lanes { return a + b; });
     } else {
       std::vector<Lanes> factors;
+      factors.reserve(costs_.size());
       for (const Lanes& cost : costs_) factors.push_back(exponential(cost));
       return spread(factors, 1, [](const Lanes& a, const Lanes& b) -> Lanes { return a * b; });
     }
@@ -259,8 +221,7 @@ class BeliefBlock {
     for_each_pattern<InLogs>([&](std::size_t pattern, const std::uint8_t* bytes,
                                  const Lanes& likelihood) {
       Lanes slope = likelihood * (combine<true>(slope_tables, bytes + first, width - first) - mean);
-      const Lanes::Half pairs = slope.low + slope.high;
-      by_prior[pattern] = (pairs[0] + pairs[2]) + (pairs[1] + pairs[3]);
+      by_prior[pattern] = slope.sum();
       slope = slope * prior_[pattern];
       for (std::size_t i = 0; i < width; ++i) sums[i][bytes[i]] += slope;
     });

@@ -27,6 +27,7 @@ class ListBeliefs {
       : list_(&list), noise_(noise), costs_(noise, list.labels), lag_(lag) {
     if (list.levels.empty()) return;
     std::vector<double> own;
+    own.reserve(list.members.size());
     for (const std::uint32_t member : list.members) own.push_back(mass[member]);
     if (!own.empty()) mass = own;
     for (const CollapsedList::Level& level : list.levels) {
@@ -106,6 +107,7 @@ class ListBeliefs {
   bool sum_in_blocks() {
     if (list_->blocks.empty() || !costs_.explains(false) || !costs_.explains(true)) return false;
     std::vector<std::vector<Lanes>> costs;
+    costs.reserve(list_->blocks.size());
     for (const auto& block : list_->blocks) costs.push_back(zero_columns(block));
     std::vector<double> scores(list_->labels.sets() + 1);
     for_each_column([&](std::size_t column, bool label, std::span<const double> mistakes) {

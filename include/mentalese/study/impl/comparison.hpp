@@ -126,7 +126,14 @@ class ComparisonRun {
 MENTALESE_INLINE ComparisonResults run_comparison(const ComparisonPlan& plan,
                                                   const ComparisonResources& resources,
                                                   Checkpoints& checkpoints) {
-  resources.ranks.on_each([&] { check_workload(plan); });
+  resources.ranks.on_each([&] {
+    check_workload(plan);
+    // A model that refuses the data does so now, and not after the other models' fits.
+    for (const ComparisonJob& job : plan.jobs) {
+      if (job.repeat == 0 && (job.candidate->model || job.candidate->person_model))
+        parameters_of(plan, job);
+    }
+  });
   const std::vector<CandidateFit> fits = ComparisonRun(plan, resources, checkpoints).fit_all();
   ComparisonResults results;
   resources.ranks.on_each([&] {

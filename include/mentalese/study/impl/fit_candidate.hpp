@@ -77,7 +77,8 @@ class CandidateFitter {
         is_first_seed_(job.repeat == 0),
         spaces_(plan, candidate_, std::move(found), threads) {}
 
-  CandidateFit run(std::function<void()> on_evaluation = {}) {
+  CandidateFit run(std::function<void()> on_evaluation = {}, StopToken stop = {}) {
+    optimiser_.stop = std::move(stop);
     optimiser_.on_evaluation = std::move(on_evaluation);
     return settings_.folds > 0 ? cross_validate() : hold_out();
   }

@@ -58,6 +58,7 @@ class PersonFitter {
   PersonFit fit(const std::map<std::string, SharedPrior>& shared,
                 const OptimiserSettings& settings) {
     std::vector<SharedPrior> priors;
+    priors.reserve(own_.size());
     for (const std::size_t i : own_) priors.push_back(shared.at(posterior_.parameters()[i].name));
     const auto log_kernel = [&](std::size_t k, double x) {
       return -std::pow(x - priors[k].mean, 2) / (2 * priors[k].variance);

@@ -260,8 +260,7 @@ inline std::uint64_t fingerprint_of(const Candidate& candidate,
 
 inline void check_has_people(std::span<const AnsweredList> lists, const Candidate& candidate) {
   for (const AnsweredList& list : lists) {
-    if (!list.people.empty() || list.responses == std::vector<Responses>(list.labels.size()))
-      continue;
+    if (!list.people.empty() || !has_counts(list)) continue;
     throw Error("this model of ", candidate.name, " needs a row for each answer, but concept '",
                 list.concept_name, "', list '", list.name, "' has only counts");
   }

@@ -157,8 +157,8 @@ inline std::vector<ScoredPerson> scored_people(const ComparisonPlan& plan,
   std::vector<ScoredPerson> people;
   for (auto& [name, person] : by_name) {
     const auto merit = [&, &who = name](const RankedCandidate& row) {
-      const auto own = std::ranges::find(row.fit.each_person, who, &PersonFit::participant);
-      return own == row.fit.each_person.end() ? row.by_person[people.size()] : own->log_evidence;
+      const PersonFit* own = row.fit.of_person(who);
+      return own == nullptr ? row.by_person[people.size()] : own->log_evidence;
     };
     person.best =
         static_cast<std::size_t>(std::ranges::max_element(ranking, {}, merit) - ranking.begin());
