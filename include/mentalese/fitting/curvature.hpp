@@ -2,14 +2,23 @@
 
 // The normal approximation to a posterior, from its curvature at a maximum.
 
+#include <algorithm>
 #include <cmath>
 #include <cstddef>
+#include <functional>
 #include <optional>
 #include <span>
 #include <vector>
 
-#include <mentalese/fitting/optimise.hpp>
+#include <mentalese/fitting/term.hpp>
 #include <mentalese/support/prebuilt.hpp>
+
+namespace mentalese {
+
+/// A smooth function of unconstrained numbers. It returns its value at `x`, and fills `gradient`.
+using Objective = std::function<double(std::span<const double> x, std::span<double> gradient)>;
+
+}  // namespace mentalese
 
 namespace mentalese::detail {
 
@@ -18,35 +27,28 @@ struct Peak {
   std::vector<Numbers> axes;
   double log_determinant = 0;  // of minus the second derivatives
 
+  // The point that is so many standard deviations along each axis from `origin`.
+  [[nodiscard]] Numbers point_at(Numbers origin, std::span<const double> z) const {
+    for (std::size_t i = 0; i < origin.size(); ++i) origin[i] += dot(axes[i], z);
+    return origin;
+  }
+
+  // Turns slopes for the coordinates into slopes along the axes.
+  void along_axes(std::span<double> slopes) const {
+    const Numbers given(slopes.begin(), slopes.end());
+    std::ranges::fill(slopes, 0.0);
+    for (std::size_t i = 0; i < given.size(); ++i) {
+      for (std::size_t k = 0; k < slopes.size(); ++k) slopes[k] += axes[i][k] * given[i];
+    }
+  }
+
   // Of one coordinate, with the others free.
   [[nodiscard]] double variance(std::size_t i) const { return dot(axes[i], axes[i]); }
 };
 
-// It takes a gradient for each coordinate. None if `x` is no maximum.
-std::optional<Peak> peak_at(const Objective& objective, std::vector<double> x);
-
-// Climbs from `start` along the axes of a like objective's peak, which takes few steps. This one's
-// curvature is about `scale` times as great.
-inline Optimum maximise_near(const Objective& objective, const Numbers& start, const Peak& peak,
-                             double scale, const OptimiserSettings& settings) {
-  const double unit = 1 / std::sqrt(scale);
-  const auto point_at = [&](std::span<const double> z) {
-    Numbers x = start;
-    for (std::size_t i = 0; i < x.size(); ++i) x[i] += unit * dot(peak.axes[i], z);
-    return x;
-  };
-  const auto along_axes = [&](std::span<const double> z, std::span<double> gradient) {
-    Numbers slopes(z.size());
-    const double value = objective(point_at(z), slopes);
-    for (std::size_t i = 0; i < z.size(); ++i) {
-      for (std::size_t k = 0; k < z.size(); ++k) gradient[k] += unit * peak.axes[i][k] * slopes[i];
-    }
-    return value;
-  };
-  Optimum best = maximise(along_axes, Numbers(start.size()), settings);
-  best.x = point_at(best.x);
-  return best;
-}
+// It takes a gradient for each coordinate. None if `x` is no maximum. Any `damping` is added to
+// the curvature in every direction, and is raised until that makes a maximum.
+std::optional<Peak> peak_at(const Objective& objective, std::vector<double> x, double damping = 0);
 
 }  // namespace mentalese::detail
 
@@ -56,7 +58,8 @@ inline Optimum maximise_near(const Objective& objective, const Numbers& start, c
 
 namespace mentalese::detail {
 
-MENTALESE_INLINE std::optional<Peak> peak_at(const Objective& objective, std::vector<double> x) {
+MENTALESE_INLINE std::optional<Peak> peak_at(const Objective& objective, std::vector<double> x,
+                                             double damping) {
   constexpr double step = 1e-4;
   const auto size = static_cast<Eigen::Index>(x.size());
   const auto slopes = [&] {
@@ -75,8 +78,15 @@ MENTALESE_INLINE std::optional<Peak> peak_at(const Objective& objective, std::ve
     fall.col(i++) = (here - slopes()) / step;
     coordinate = held;
   }
-  const Eigen::LLT<Eigen::MatrixXd> factors((fall + fall.transpose()) / 2);
-  if (!fall.allFinite() || factors.info() != Eigen::Success) return std::nullopt;
+  if (!fall.allFinite()) return std::nullopt;
+  fall = (fall + fall.transpose()).eval() / 2;
+  Eigen::LLT<Eigen::MatrixXd> factors;
+  for (;; damping *= 3) {
+    Eigen::MatrixXd damped = fall;
+    damped.diagonal().array() += damping;
+    if (factors.compute(damped).info() == Eigen::Success) break;
+    if (damping == 0 || damping > 1e100) return std::nullopt;
+  }
   Peak peak;
   for (Eigen::Index i = 0; i < size; ++i) {
     const Eigen::VectorXd own = factors.matrixL().solve(Eigen::VectorXd::Unit(size, i));

@@ -3,6 +3,7 @@
 // The posterior of a formula's parameters, and its maximum.
 
 #include <algorithm>
+#include <cmath>
 #include <cstddef>
 #include <functional>
 #include <limits>
@@ -11,6 +12,7 @@
 #include <utility>
 #include <vector>
 
+#include <mentalese/fitting/curvature.hpp>
 #include <mentalese/fitting/parameter.hpp>
 #include <mentalese/fitting/term.hpp>
 #include <mentalese/support/log_space.hpp>
@@ -18,9 +20,6 @@
 #include <mentalese/support/prebuilt.hpp>
 
 namespace mentalese {
-
-/// A smooth function of unconstrained numbers. It returns its value at `x`, and fills `gradient`.
-using Objective = std::function<double(std::span<const double> x, std::span<double> gradient)>;
 
 /// When the optimiser stops.
 struct OptimiserSettings {
@@ -45,8 +44,30 @@ struct Optimum {
 
 /// Finds a local maximum by L-BFGS. Check `converged` in the result. It steps back from a point
 /// where the objective is not finite or throws a `DomainError`, but throws if `start` is one.
+/// A long climb stops now and then to measure the curvature, and goes on along its axes.
 Optimum maximise(const Objective& objective, std::vector<double> start,
                  const OptimiserSettings& settings = {});
+
+namespace detail {
+
+// Climbs from `start` along the axes of a like objective's peak, which takes few steps. This one's
+// curvature is about `scale` times as great.
+inline Optimum maximise_near(const Objective& objective, const Numbers& start, Peak peak,
+                             double scale, const OptimiserSettings& settings) {
+  for (Numbers& own : peak.axes) {
+    for (double& step : own) step /= std::sqrt(scale);
+  }
+  const auto along_axes = [&](std::span<const double> z, std::span<double> gradient) {
+    const double value = objective(peak.point_at(start, z), gradient);
+    peak.along_axes(gradient);
+    return value;
+  };
+  Optimum best = maximise(along_axes, Numbers(start.size()), settings);
+  best.x = peak.point_at(start, best.x);
+  return best;
+}
+
+}  // namespace detail
 
 /// The posterior of a model's parameters, over unconstrained coordinates for optimisers and
 /// samplers to move in.
@@ -133,7 +154,7 @@ class ParameterPosterior {
 
 #if MENTALESE_DEFINES(fitting)
 
-#include <cmath>
+#include <optional>
 #include <stdexcept>
 
 #include <Eigen/Core>
@@ -144,45 +165,115 @@ class ParameterPosterior {
 namespace mentalese {
 namespace detail {
 
-// The objective as LBFGS++ wants it. It keeps the best point, and ends the search by throwing.
-struct Descent {
-  struct Finished {};
+// Watches the objective for L-BFGS. It keeps the best point, and ends a climb by throwing.
+class Ascent {
+ public:
+  Ascent(const Objective& objective, const OptimiserSettings& settings, Numbers start)
+      : objective_(objective), settings_(settings), best_{std::move(start)} {}
 
-  const Objective& objective;
-  const OptimiserSettings& settings;
-  Optimum best{};
-  bool in_objective = false;
-
-  double operator()(const Eigen::VectorXd& x, Eigen::VectorXd& slopes) {
-    if (best.evaluations >= settings.max_evaluations) throw Finished{};
-    if (best.evaluations > 0 && settings.stop.stop_requested()) throw Finished{};
-    ++best.evaluations;
-    const auto size = static_cast<std::size_t>(x.size());
-    slopes.setZero();
-    double value = impossible;
-    in_objective = true;
-    if (settings.on_evaluation) settings.on_evaluation();
+  Optimum run() && {
     try {
-      value = objective({x.data(), size}, {slopes.data(), size});
+      for (bool improved = true; improved;) {
+        const double before = best_.value;
+        if (climb()) measure_curvature();
+        improved = best_.value > before;
+      }
+    } catch (const Finished&) {
+      return std::move(best_);
+    }
+    return std::move(best_);
+  }
+
+ private:
+  struct Finished {};
+  struct Slow {};
+
+  static constexpr std::size_t most_axes = 1000;  // a peak has the square of this many numbers
+
+  // Goes on from the best point until it is stuck. Says whether it was only slow.
+  bool climb() {
+    const std::size_t size = best_.x.size();
+    LBFGSpp::LBFGSParam<double> options;
+    // An evaluation costs far more than a long history does.
+    options.m = static_cast<int>(std::clamp<std::size_t>(8 * size, 60, 1000));
+    options.epsilon = std::numeric_limits<double>::min();
+    options.epsilon_rel = 0;
+    options.max_linesearch = 40;
+    options.linesearch = LBFGSpp::LBFGS_LINESEARCH_BACKTRACKING_WOLFE;
+    // The curvature takes an evaluation for each coordinate, so a quarter of them at most.
+    const std::size_t pause = best_.evaluations + std::max<std::size_t>(200, 3 * size);
+    const bool pauses = size <= most_axes && pause + 2 * size < settings_.max_evaluations;
+    const Numbers origin = best_.x;
+    const auto depth = [&](const Eigen::VectorXd& z, Eigen::VectorXd& slopes) {
+      if (pauses && best_.evaluations >= pause) throw Slow{};
+      const Numbers given(z.begin(), z.end());
+      const double value =
+          evaluate(peak_ ? peak_->point_at(origin, given) : given, {slopes.data(), size});
+      if (peak_) peak_->along_axes({slopes.data(), size});
+      slopes = -slopes;
+      return -value;  // where that is infinite, the line search backs off
+    };
+    Eigen::VectorXd z = Eigen::Map<const Eigen::VectorXd>(origin.data(), std::ssize(origin));
+    if (peak_) z.setZero();
+    try {
+      double value = 0;
+      LBFGSpp::LBFGSSolver<double, LBFGSpp::LineSearchBracketing>(options).minimize(depth, z,
+                                                                                    value);
+    } catch (const Slow&) {
+      return true;
+    } catch (const std::exception&) {
+      // A failed line search throws. Starting afresh from the best point usually gets past it.
+      if (in_objective_ || std::isinf(best_.value)) throw;
+    }
+    return false;
+  }
+
+  // The damping keeps a step along a flat axis to about two units.
+  void measure_curvature() {
+    const auto watched = [this](auto x, auto slopes) {
+      const double value = evaluate(x, slopes);
+      if (value == impossible) slopes[0] = not_a_number;
+      return value;
+    };
+    peak_ = peak_at(watched, best_.x, 0.3);
+  }
+
+  double evaluate(std::span<const double> x, std::span<double> slopes) {
+    if (best_.evaluations >= settings_.max_evaluations) throw Finished{};
+    if (best_.evaluations > 0 && settings_.stop.stop_requested()) throw Finished{};
+    ++best_.evaluations;
+    std::ranges::fill(slopes, 0.0);
+    double value = impossible;
+    in_objective_ = true;
+    if (settings_.on_evaluation) settings_.on_evaluation();
+    try {
+      value = objective_(x, slopes);
     } catch (const DomainError&) {
-      if (best.evaluations == 1) throw;
+      if (best_.evaluations == 1) throw;
     }
-    in_objective = false;
-    if (!std::isfinite(value) || !slopes.allFinite()) {
-      if (best.evaluations == 1) throw Error("the objective is not finite where the search starts");
-      return std::numeric_limits<double>::infinity();  // the line search backs off
+    in_objective_ = false;
+    const Eigen::Map<Eigen::VectorXd> all(slopes.data(), std::ssize(slopes));
+    if (!std::isfinite(value) || !all.allFinite()) {
+      if (best_.evaluations == 1)
+        throw Error("the objective is not finite where the search starts");
+      return impossible;
     }
-    if (value >= best.value) {
-      best.value = value;
-      best.x.assign(x.data(), x.data() + size);
-      const double slope = slopes.lpNorm<Eigen::Infinity>() / std::max(1.0, std::abs(value));
-      best.converged = slope <= settings.tolerance;
-      if (best.converged || (value < settings.to_beat && slope <= 100 * settings.tolerance))
+    if (value >= best_.value) {
+      best_.value = value;
+      best_.x.assign(x.begin(), x.end());
+      const double slope = all.lpNorm<Eigen::Infinity>() / std::max(1.0, std::abs(value));
+      best_.converged = slope <= settings_.tolerance;
+      if (best_.converged || (value < settings_.to_beat && slope <= 100 * settings_.tolerance))
         throw Finished{};
     }
-    slopes = -slopes;
-    return -value;
+    return value;
   }
+
+  const Objective& objective_;
+  const OptimiserSettings& settings_;
+  Optimum best_;
+  std::optional<Peak> peak_;  // whose axes it climbs along
+  bool in_objective_ = false;
 };
 
 }  // namespace detail
@@ -194,31 +285,7 @@ MENTALESE_INLINE Optimum maximise(const Objective& objective, std::vector<double
     const double value = objective({}, {});
     return {{}, value, 1, std::isfinite(value)};
   }
-  LBFGSpp::LBFGSParam<double> options;
-  // An evaluation costs far more than a long history does.
-  options.m = static_cast<int>(std::clamp<std::size_t>(8 * start.size(), 60, 1000));
-  options.epsilon = std::numeric_limits<double>::min();
-  options.epsilon_rel = 0;
-  options.max_linesearch = 40;
-  options.linesearch = LBFGSpp::LBFGS_LINESEARCH_BACKTRACKING_WOLFE;
-  detail::Descent descent{objective, settings, {std::move(start)}};
-  for (bool improved = true; improved;) {
-    const double before = descent.best.value;
-    Eigen::VectorXd x =
-        Eigen::Map<const Eigen::VectorXd>(descent.best.x.data(), std::ssize(descent.best.x));
-    try {
-      double value = 0;
-      LBFGSpp::LBFGSSolver<double, LBFGSpp::LineSearchBracketing>(options).minimize(descent, x,
-                                                                                    value);
-    } catch (const detail::Descent::Finished&) {
-      break;
-    } catch (const std::exception&) {
-      // A failed line search throws. Starting afresh from the best point usually gets past it.
-      if (descent.in_objective || std::isinf(descent.best.value)) throw;
-    }
-    improved = descent.best.value > before;
-  }
-  return descent.best;
+  return detail::Ascent(objective, settings, std::move(start)).run();
 }
 
 }  // namespace mentalese

@@ -89,6 +89,10 @@ namespace mentalese {
 
 struct PersonLearner::State {
   using Inputs = std::vector<std::span<const double>>;
+  using Posteriors = std::vector<std::optional<detail::SetPosteriors>>;  // by lesson
+
+  // The gradient finds the posteriors again if they have more numbers than this.
+  static constexpr std::size_t most_kept = 1U << 25U;
 
   std::size_t behaviours;
   std::size_t threads;
@@ -109,9 +113,10 @@ struct PersonLearner::State {
             h.keep_after_mistake};
   }
 
-  // Calls `visit(lesson, posteriors, filter)`. Nothing is kept between passes, to save memory.
+  // Calls `visit(lesson, posteriors, filter)`. It takes the posteriors from `kept` if they are
+  // there, and leaves small ones there.
   template <class Visit>
-  void for_each_list(const Inputs& inputs, OwnAnswers known, bool looks_back,
+  void for_each_list(const Inputs& inputs, OwnAnswers known, bool looks_back, Posteriors& kept,
                      const Visit& visit) const {
     const LabelNoise noise = detail::checked_noise(inputs, behaviours);
     const auto chance = [&](std::size_t i) {
@@ -122,10 +127,12 @@ struct PersonLearner::State {
     const detail::Holding holding{{chance(5), chance(6)}, chance(7), chance(8)};
     parallel_for(lists.size(), threads, [&](std::size_t i) {
       if (runs_of[i].empty() || lists[i]->sets.empty()) return;
-      const detail::SetPosteriors posteriors(*lists[i], inputs[0], noise);
+      const auto& posteriors = kept[i] ? *kept[i] : kept[i].emplace(*lists[i], inputs[0], noise);
       detail::RunFilter filter(*lists[i], posteriors.by_set, holding,
                                known == OwnAnswers::earlier_inputs, looks_back);
       visit(i, posteriors, filter);
+      const std::size_t numbers = lists[i]->extensions.size() * lists[i]->sets.size();
+      if (looks_back || numbers > most_kept / lists.size()) kept[i].reset();
     });
   }
 
@@ -145,7 +152,8 @@ struct PersonLearner::State {
 
   [[nodiscard]] Computed forward(const Inputs& inputs, OwnAnswers known) const {
     Numbers values(starts.back());
-    for_each_list(inputs, known, false,
+    const auto kept = std::make_shared<Posteriors>(lists.size());
+    for_each_list(inputs, known, false, *kept,
                   [&](std::size_t i, const auto& /*posteriors*/, auto& filter) {
                     for_each_group(i, filter, [&](std::span<const std::size_t> group) {
                       for (std::size_t lane = 0; lane < group.size(); ++lane) {
@@ -154,30 +162,32 @@ struct PersonLearner::State {
                       }
                     });
                   });
-    return {std::move(values), [this, inputs, known](const Numbers& slopes) {
-              return backward(inputs, known, slopes);
+    return {std::move(values), [this, inputs, known, kept](const Numbers& slopes) {
+              return backward(inputs, known, *kept, slopes);
             }};
   }
 
   [[nodiscard]] std::vector<Numbers> backward(const Inputs& inputs, OwnAnswers known,
+                                              Posteriors& kept,
                                               std::span<const double> slopes) const {
     std::vector<Numbers> by_mass(lists.size());
     std::vector<Numbers> by_rest(lists.size());
-    for_each_list(inputs, known, true, [&](std::size_t i, const auto& posteriors, auto& filter) {
-      detail::Matrix by_posterior;
-      for (const Numbers& set : posteriors.by_set) by_posterior.emplace_back(set.size());
-      detail::Holding by;
-      for_each_group(i, filter, [&](std::span<const std::size_t> group) {
-        std::vector<detail::Lanes> own(lists[i]->list.labels.size());
-        for (std::size_t lane = 0; lane < group.size(); ++lane) {
-          for (std::size_t k = 0; k < own.size(); ++k)
-            own[k][lane] = slopes[starts[group[lane]] + k];
-        }
-        filter.pull_back(own, by_posterior, by);
-      });
-      const auto [a, b, c, d] = posteriors.pull_back(std::move(by_posterior), by_mass[i]);
-      by_rest[i] = {a, b, c, d, by.yes[false], by.yes[true], by.keep, by.keep_after_mistake};
-    });
+    for_each_list(
+        inputs, known, true, kept, [&](std::size_t i, const auto& posteriors, auto& filter) {
+          detail::Matrix by_posterior;
+          for (const Numbers& set : posteriors.by_set) by_posterior.emplace_back(set.size());
+          detail::Holding by;
+          for_each_group(i, filter, [&](std::span<const std::size_t> group) {
+            std::vector<detail::Lanes> own(lists[i]->list.labels.size());
+            for (std::size_t lane = 0; lane < group.size(); ++lane) {
+              for (std::size_t k = 0; k < own.size(); ++k)
+                own[k][lane] = slopes[starts[group[lane]] + k];
+            }
+            filter.pull_back(own, by_posterior, by);
+          });
+          const auto [a, b, c, d] = posteriors.pull_back(std::move(by_posterior), by_mass[i]);
+          by_rest[i] = {a, b, c, d, by.yes[false], by.yes[true], by.keep, by.keep_after_mistake};
+        });
     // Summed in the order of the lists, whichever thread did them.
     std::vector pulled(inputs.size(), Numbers(1));
     pulled[0].resize(behaviours);
@@ -192,23 +202,25 @@ struct PersonLearner::State {
 
   [[nodiscard]] std::vector<HeldHypothesis> held(const Inputs& inputs) const {
     std::vector<std::vector<HeldHypothesis>> by_list(lists.size());
-    for_each_list(inputs, {}, true, [&](std::size_t i, const auto& /*posteriors*/, auto& filter) {
-      std::vector<std::size_t> likeliest(lists[i]->extensions.size(), behaviours);
-      lists[i]->for_each_member([&](std::size_t member, std::size_t h) {
-        if (likeliest[h] == behaviours || inputs[0][member] > inputs[0][likeliest[h]])
-          likeliest[h] = member;
-      });
-      for_each_group(i, filter, [&](std::span<const std::size_t> group) {
-        for (std::size_t lane = 0; lane < group.size(); ++lane) {
-          for (std::size_t set = 0; set < lists[i]->sets.size(); ++set) {
-            const Numbers posterior = filter.held(lane, set);
-            const auto best = std::ranges::max_element(posterior);
-            by_list[i].push_back({likeliest[static_cast<std::size_t>(best - posterior.begin())],
-                                  std::min(1.0, *best)});
-          }
-        }
-      });
-    });
+    Posteriors none(lists.size());
+    for_each_list(
+        inputs, {}, true, none, [&](std::size_t i, const auto& /*posteriors*/, auto& filter) {
+          std::vector<std::size_t> likeliest(lists[i]->extensions.size(), behaviours);
+          lists[i]->for_each_member([&](std::size_t member, std::size_t h) {
+            if (likeliest[h] == behaviours || inputs[0][member] > inputs[0][likeliest[h]])
+              likeliest[h] = member;
+          });
+          for_each_group(i, filter, [&](std::span<const std::size_t> group) {
+            for (std::size_t lane = 0; lane < group.size(); ++lane) {
+              for (std::size_t set = 0; set < lists[i]->sets.size(); ++set) {
+                const Numbers posterior = filter.held(lane, set);
+                const auto best = std::ranges::max_element(posterior);
+                by_list[i].push_back({likeliest[static_cast<std::size_t>(best - posterior.begin())],
+                                      std::min(1.0, *best)});
+              }
+            }
+          });
+        });
     std::vector<HeldHypothesis> all;
     for (const auto& some : by_list) all.insert(all.end(), some.begin(), some.end());
     return all;

@@ -128,11 +128,20 @@ class PowerLawSum {
       places[count] = s;
       count += series[s] == 0 ? 0U : 1U;
     }
-    for (std::size_t t = 0; t < out.size(); t += Lanes::count) {
+    const auto sums_from = [&, weights = &padded_[weights_.size()]](std::size_t t) {
       Lanes sums = 0;
       for (std::size_t i = 0; i < count; ++i)
-        sums += Lanes::at(&padded_[weights_.size() + t - places[i]]) * series[places[i]];
-      for (std::size_t k = 0; k < Lanes::count && t + k < out.size(); ++k) out[t + k] = sums[k];
+        sums += Lanes::at(weights + t - places[i]) * series[places[i]];
+      return sums;
+    };
+    if (out.size() < Lanes::count) {
+      const Lanes sums = sums_from(0);
+      for (std::size_t t = 0; t < out.size(); ++t) out[t] = sums[t];
+      return;
+    }
+    for (std::size_t next = 0; next < out.size(); next += Lanes::count) {
+      const std::size_t t = std::min(next, out.size() - Lanes::count);
+      sums_from(t).write_to(&out[t]);
     }
   }
 

@@ -3,6 +3,7 @@
 // Choosing vector instructions at run time, so that a portable build uses the processor's own.
 
 #include <cstddef>
+#include <cstring>
 
 namespace mentalese::detail {
 
@@ -20,8 +21,15 @@ struct alignas(64) Lanes {
   Lanes(const Half& first, const Half& second) : low(first), high(second) {}
 
   static Lanes at(const double* first) {
-    return {Half{first[0], first[1], first[2], first[3]},
-            Half{first[4], first[5], first[6], first[7]}};
+    Lanes copy;
+    std::memcpy(&copy.low, first, sizeof(Half));
+    std::memcpy(&copy.high, first + count / 2, sizeof(Half));
+    return copy;
+  }
+
+  void write_to(double* first) const {
+    std::memcpy(first, &low, sizeof(Half));
+    std::memcpy(first + count / 2, &high, sizeof(Half));
   }
 
   double& operator[](std::size_t lane) { return reinterpret_cast<double*>(this)[lane]; }

@@ -40,6 +40,7 @@ class RunFilter {
         inputs_(labels_.size()) {
     std::size_t next = 0;
     for (std::size_t set = 0; set < steps_.size(); ++set) {
+      steps_[set].kept.reserve(list.sets[set].mistakes.size());
       for (const double mistakes : list.sets[set].mistakes)
         steps_[set].lasts.push_back(std::pow(holding.keep_after_mistake, mistakes));
       steps_[set].first_weight = next;
@@ -85,8 +86,9 @@ class RunFilter {
   void pull_back(std::span<const Lanes> slopes, Matrix& by_posterior, Holding& by_holding) const {
     std::vector<Lanes> later(posteriors_.back().size());  // the slopes for the next set's weights
     Lanes by_redrawn = 0;
+    WaySlopes by_way;
     for (std::size_t set = steps_.size(); set-- > 0;) {
-      WaySlopes by_way = pull_back_keeping(set, later, by_redrawn, by_holding);
+      pull_back_keeping(set, later, by_redrawn, by_way, by_holding);
       for (std::size_t i = labels_.start(set + 1); i-- > labels_.start(set);)
         pull_back_answer(set, i, slopes[i], by_way, by_holding);
       by_redrawn = pull_back_weights(set, by_way.share, later, by_posterior[set]);
@@ -114,6 +116,7 @@ class RunFilter {
   };
 
   struct WaySlopes {
+    std::vector<Lanes> kept;
     std::vector<Lanes> share;
     std::vector<Lanes> log_fit;
   };
@@ -124,20 +127,20 @@ class RunFilter {
     return sum;
   }
 
-  // For each way, the sum of `term(h)` over its hypotheses. Neighbours often take the same way, and
-  // go to separate sums so that they need not wait for each other.
+  // Writes for each way the sum of `term(h)` over its hypotheses. Neighbours often take the same
+  // way, and go to separate sums so that they need not wait for each other.
   template <class Term>
-  [[nodiscard]] std::vector<Lanes> sums_by_way(std::size_t set, const Term& term) const {
+  void sum_by_way(std::size_t set, std::vector<Lanes>& sums, const Term& term) const {
     const std::span<const std::uint32_t> way_of = list_.sets[set].way_of;
     const std::size_t ways = list_.sets[set].examples.size();
-    std::vector<Lanes> sums(2 * ways);
-    with_wide_vectors([way_of, term, to = sums.data()] {
+    sums.assign(2 * ways, 0);
+    with_wide_vectors([way_of, &term, to = sums.data()] {
+      const Term own = term;  // a local copy, which no store can change
       for (std::size_t h = 0; h < way_of.size(); ++h)
-        to[std::size_t{2} * way_of[h] + h % 2] += term(h);
+        to[std::size_t{2} * way_of[h] + h % 2] += own(h);
     });
     for (std::size_t way = 0; way < ways; ++way) sums[way] = sums[2 * way] + sums[2 * way + 1];
     sums.resize(ways);
-    return sums;
   }
 
   [[nodiscard]] bool says(std::size_t set, std::size_t way, std::size_t input) const {
@@ -166,11 +169,12 @@ class RunFilter {
   void begin_set(std::size_t set) {
     const std::size_t before = set == 0 ? 0 : set - 1;
     const Step& last = steps_[before];
-    steps_[set].shares = sums_by_way(
-        set, [weights = &weights_[steps_[set].first_weight], earlier = &weights_[last.first_weight],
-              posterior = posteriors_[set].data(), drawn = drawn_at(set), kept = last.kept.data(),
-              way_of = list_.sets[before].way_of.data(),
-              carried = set == 0 ? 0 : posteriors_[before].size()](std::size_t h) {
+    sum_by_way(
+        set, steps_[set].shares,
+        [weights = &weights_[steps_[set].first_weight], earlier = &weights_[last.first_weight],
+         posterior = posteriors_[set].data(), drawn = drawn_at(set), kept = last.kept.data(),
+         way_of = list_.sets[before].way_of.data(),
+         carried = set == 0 ? 0 : posteriors_[before].size()](std::size_t h) {
           Lanes weight = drawn * posterior[h];
           if (h < carried) weight += earlier[h] * kept[way_of[h]];
           return weights[h] = weight;
@@ -199,14 +203,16 @@ class RunFilter {
     for (Lanes& fit : step.fits) fit = fit / total;
   }
 
-  WaySlopes pull_back_keeping(std::size_t set, const std::vector<Lanes>& later,
-                              const Lanes& by_redrawn, Holding& by_holding) const {
+  void pull_back_keeping(std::size_t set, const std::vector<Lanes>& later, const Lanes& by_redrawn,
+                         WaySlopes& slopes, Holding& by_holding) const {
     const Step& step = steps_[set];
-    const std::vector<Lanes> by_kept =
-        sums_by_way(set, [next = later.data(), by_redrawn, weights = &weights_[step.first_weight]](
-                             std::size_t h) { return (next[h] - by_redrawn) * weights[h]; });
+    std::vector<Lanes>& by_kept = slopes.kept;
+    sum_by_way(set, by_kept,
+               [next = later.data(), by_redrawn, weights = &weights_[step.first_weight]](
+                   std::size_t h) { return (next[h] - by_redrawn) * weights[h]; });
     const Lanes mean = sum_of_products(by_kept, step.kept);
-    WaySlopes slopes;
+    slopes.share.clear();
+    slopes.log_fit.clear();
     for (std::size_t way = 0; way < by_kept.size(); ++way) {
       const double mistakes = list_.sets[set].mistakes[way];
       const double by_chance = (by_kept[way] * step.fits[way]).sum();
@@ -218,7 +224,6 @@ class RunFilter {
       by_holding.keep_after_mistake += by_chance * holding_.keep * mistakes *
                                        std::pow(holding_.keep_after_mistake, mistakes - 1);
     }
-    return slopes;
   }
 
   void pull_back_answer(std::size_t set, std::size_t i, const Lanes& slope, WaySlopes& by_way,
