@@ -43,11 +43,14 @@ class PowerLawSum {
       return with_wide_vectors([&] { sum_directly(series, out); });
     }
     std::ranges::fill(out, 0.0);
-    for (std::size_t lag = 0; lag < recent; ++lag) {
-      const double factor = weights_[lag];
-      for (std::size_t t = lag; t < out.size(); ++t) out[t] += factor * series[t - lag];
-    }
-    add_older(series, out.subspan(recent));
+    std::vector<Fading> all = fading_;
+    with_wide_vectors([&] {
+      for (std::size_t lag = 0; lag < recent; ++lag) {
+        const double factor = weights_[lag];
+        for (std::size_t t = lag; t < out.size(); ++t) out[t] += factor * series[t - lag];
+      }
+      add_older(series, all, out.subspan(recent));
+    });
   }
 
  private:
@@ -55,13 +58,11 @@ class PowerLawSum {
   static constexpr std::size_t recent = 8;          // as are this many of the latest
   static constexpr double youngest = recent + 1;    // the age of the latest of the others
 
-  using Pair [[gnu::vector_size(16)]] = double;
-
-  // Two running sums. Those of order i weigh a term k steps old by (k choose i) retention^k.
+  // Eight running sums. Those of order i weigh a term k steps old by (k choose i) retention^k.
   struct Fading {
-    Pair retention{};
-    Pair weight{};
-    Pair sum{};
+    Lanes retention = 0;
+    Lanes weight = 0;
+    Lanes sum = 0;
   };
 
   PowerLawSum(double beta, std::size_t length, bool is_slope)
@@ -98,10 +99,11 @@ class PowerLawSum {
     const double first = std::log(exponent / 32);
     const double last = log_length + std::log((28 + 3 * exponent) / youngest);
     constexpr double spacing = 0.33;
-    pairs_ = static_cast<std::size_t>(std::ceil((last - first) / spacing / 2));
+    const auto rates = 2 * static_cast<std::size_t>(std::ceil((last - first) / spacing / 2));
+    groups_ = (rates + Lanes::count - 1) / Lanes::count;
     std::vector<double> log_rates;
     std::vector<double> shares;
-    while (shares.size() < 2 * pairs_) {
+    while (shares.size() < rates) {
       const double u = first + spacing * static_cast<double>(shares.size());
       const double log_rate = log_rates.emplace_back(u - std::exp(-u) - log_length);
       shares.push_back((1 + std::exp(-u)) *
@@ -111,9 +113,10 @@ class PowerLawSum {
     const double mean = dot(shares, log_rates) / total;
     for (const double factor : binomial_form(static_cast<std::size_t>(degree))) {
       for (std::size_t i = 0; i < shares.size(); ++i) {
-        Fading& pair = i % 2 == 0 ? fading_.emplace_back() : fading_.back();
-        pair.retention[i % 2] = std::exp(-std::exp(log_rates[i]));
-        pair.weight[i % 2] = factor * std::pow(youngest, -exponent) * shares[i] / total *
+        const std::size_t lane = i % Lanes::count;
+        Fading& group = lane == 0 ? fading_.emplace_back() : fading_.back();
+        group.retention[lane] = std::exp(-std::exp(log_rates[i]));
+        group.weight[lane] = factor * std::pow(youngest, -exponent) * shares[i] / total *
                              (is_slope ? log_rates[i] - mean - std::log(youngest) : 1);
       }
     }
@@ -145,22 +148,21 @@ class PowerLawSum {
     }
   }
 
-  void add_older(std::span<const double> series, std::span<double> out) const {
-    std::vector<Fading> all = fading_;
-    const std::span<Fading> lowest(all.data(), pairs_);
+  void add_older(std::span<const double> series, std::span<Fading> all,
+                 std::span<double> out) const {
+    const std::span<Fading> lowest = all.first(groups_);
     for (std::size_t t = 0; t < out.size(); ++t) {
-      Pair total{};
+      Lanes total = 0;
       for (std::size_t i = all.size(); i-- > lowest.size();) {
         all[i].sum = all[i].retention * (all[i].sum + all[i - lowest.size()].sum);
         total += all[i].weight * all[i].sum;
       }
       const double term = series[t] + 1e-280;  // or sums fade to subnormal numbers, which are slow
-#pragma GCC unroll 4
-      for (Fading& pair : lowest) {
-        pair.sum = pair.retention * pair.sum + term;
-        total += pair.weight * pair.sum;
+      for (Fading& group : lowest) {
+        group.sum = group.retention * group.sum + term;
+        total += group.weight * group.sum;
       }
-      out[t] += total[0] + total[1];
+      out[t] += total.sum();
     }
   }
 
@@ -168,7 +170,7 @@ class PowerLawSum {
   bool is_running_sum_ = false;
   std::vector<double> weights_;
   std::vector<double> padded_;  // the same, after as many zeros
-  std::size_t pairs_ = 0;       // of each order
+  std::size_t groups_ = 0;      // of each order
   std::vector<Fading> fading_;  // by order, then rate
 };
 

@@ -161,6 +161,7 @@ class LessonEvolution {
  private:
   static constexpr std::size_t least_classes = 170;  // with fewer parents, the best is missed
   static constexpr std::size_t least_members = 50'000;
+  static constexpr std::size_t long_list = 256;       // sets
   static constexpr std::size_t bred_founders = 2000;  // the others join only as the best of a class
   static constexpr double pcfg_temperature = 1.5;     // at 1, long rules are taken up too late
   static constexpr std::size_t settled_sets = 32;
@@ -191,7 +192,7 @@ class LessonEvolution {
   };
 
   void take_in(std::size_t seen) {
-    forget_the_worst();
+    forget_the_worst(seen);
     score_.emplace(lesson_.labels, settings_.learner.noise, seen);
     in_view_ = lesson_.labels.start(seen + 1);
     best_ = BestClasses(classes_);
@@ -281,12 +282,18 @@ class LessonEvolution {
     return settings_.labellings > 0 ? pcfg_prior_(expression) : learners_prior_(expression);
   }
 
-  // So that a long list takes bounded memory.
-  void forget_the_worst() {
-    const std::size_t kept = least_members + 10 * classes_;
+  // So that a long list takes bounded memory. Scoring a member takes longer with each set, so late
+  // in a list, when the leaders seldom change, fewer are kept.
+  void forget_the_worst(std::size_t seen) {
+    const std::size_t kept = least_members * long_list / std::max(seen, long_list) + 10 * classes_;
     if (members_.size() < 2 * kept) return;
     for (Member& member : members_) rescore(member);
-    std::ranges::stable_sort(members_, std::greater(), &Member::score);
+    // The leaders' many other spellings must not crowd out the last of the best classes.
+    tsl::robin_set<std::uint64_t> leaders;
+    for (const auto& entry : best_.entries()) leaders.insert(members_[entry.member].hash);
+    std::ranges::stable_sort(members_, std::greater(), [&](const Member& member) {
+      return std::pair(leaders.contains(member.hash), member.score());
+    });
     for (; members_.size() > kept; members_.pop_back()) known_.erase(members_.back().hash);
   }
 
