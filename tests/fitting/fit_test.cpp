@@ -28,6 +28,31 @@ TEST_CASE("the optimiser finds Rosenbrock's peak, and says when it has not") {
   CHECK_ERROR(maximise(valley, {std::nan(""), 1}), "not finite");
 }
 
+TEST_CASE("a slow climb follows the curvature, which may span ten orders of size") {
+  constexpr std::size_t size = 80;
+  std::size_t calls = 0;
+  const Objective ridge = [&](std::span<const double> x, std::span<double> gradient) {
+    ++calls;
+    double value = 0;
+    for (std::size_t i = 0; i < size; ++i) {
+      const double steepness = std::pow(10.0, static_cast<double>(i) / 8);
+      const double gap = x[i] - 1 - (i == 0 ? 0 : x[i - 1]);
+      value -= steepness * gap * gap / 2;
+      gradient[i] = -steepness * gap;
+      if (i > 0) gradient[i - 1] += steepness * gap;
+    }
+    return value;
+  };
+  const Optimum best = maximise(ridge, Numbers(size), {.tolerance = 1e-3, .max_evaluations = 450});
+  CHECK(best.converged);
+  CHECK(best.evaluations == calls);
+  for (std::size_t i = 0; i < size; ++i)
+    CHECK(std::abs(best.x[i] - static_cast<double>(i + 1)) < 0.1);
+  // With too few evaluations left to measure it, it does not get there.
+  CHECK_FALSE(
+      maximise(ridge, Numbers(size), {.tolerance = 1e-3, .max_evaluations = 400}).converged);
+}
+
 TEST_CASE("a probability has a beta posterior") {
   const Term p = probability_parameter("p");
   const std::vector<Responses> responses{{1, 4}, {0, 4}};

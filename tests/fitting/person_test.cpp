@@ -5,7 +5,7 @@
 #include <doctest/doctest.h>
 
 #include <mentalese/space/lesson_search.hpp>
-#include <mentalese/study/person_trials.hpp>
+#include <mentalese/study/person_models.hpp>
 
 #include "fixture.hpp"
 
@@ -16,14 +16,14 @@ using doctest::Approx;
 
 // Simulated people who toss coins, and leave some answers blank.
 struct Study {
-  Study() {
+  explicit Study(int people = 2) {
     const Language& dnf = language("dnf");
     lessons = lessons_of(lists(2, 1, {.sets = 4}), dnf);
     std::vector<Discoveries> found;
     Random random(2);
     for (std::size_t i = 0; i < lessons.size(); ++i) {
       found.push_back(evolve_lesson(*dnf.table, lessons[i], i, {.steps = 100, .top = 3}));
-      for (int person = 0; person < 2; ++person) {
+      for (int person = 0; person < people; ++person) {
         runs.push_back({i, std::vector<std::optional<bool>>(lessons[i].labels.size())});
         for (auto& answer : runs.back().answers) {
           if (random.flip(0.8)) answer = random.flip();
@@ -148,6 +148,28 @@ TEST_CASE("a person's beliefs are the sums over what they may have held, with th
   CHECK(rule == held.end());
   check_gradient(0.1 + 0.8 * by_set, values);
   check_gradient(0.1 + 0.8 * by_input, values);
+}
+
+TEST_CASE("a person's beliefs and slopes are the same among many people as alone") {
+  const Study study(11);
+  const Term mass = fitted_prior(study.space);
+  const auto belief_of = [&](const std::vector<LessonRun>& runs) {
+    const Term belief = PersonLearner(*study.space, study.lessons, runs)
+                            .belief(mass, noise_parameters(), holding_parameters());
+    return belief * belief;
+  };
+  const Term together = belief_of(study.runs);
+  std::vector<Term> each;
+  each.reserve(study.runs.size());
+  for (const LessonRun& run : study.runs) each.push_back(belief_of({run}));
+  const Term apart = joined(each);
+  const Values values = scattered(together);
+  CHECK(together(values) == apart(values));
+  Values slopes;
+  Values expected;
+  together.total(values, slopes);
+  apart.total(values, expected);
+  for (const auto& [name, slope] : expected) CHECK(slopes.at(name) == Approx(slope).epsilon(1e-9));
 }
 
 TEST_CASE("someone who keeps no hypothesis believes as the ideal learner does") {

@@ -270,6 +270,17 @@ TEST_CASE("a comparison refuses lists and candidates that do not go together") {
   CHECK_ERROR(compare_candidates(broken, all_candidates()), "5 responses");
 }
 
+TEST_CASE("a model that refuses the data does so before any other is fitted") {
+  const Candidate choosy{.name = "choosy", .model = [](const ModelContext& /*context*/) -> Term {
+                           throw Error("not these data");
+                         }};
+  bool has_begun = false;
+  CHECK_ERROR(compare_candidates(simulated(), {coin(), choosy}, {},
+                                 {.on_start = [&] { has_begun = true; }}),
+              "not these data");
+  CHECK_FALSE(has_begun);
+}
+
 TEST_CASE("a folder resumes only with the same stimuli and models, whatever their names") {
   const TemporaryFile neighbour("");
   const io::FolderSettings folder{.out = neighbour.path().parent_path() / "out", .resume = true};

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Installs the Python package into a new environment in FOLDER, and builds a module there from FILE.
+# Installs a wheel of the package into a new environment in FOLDER, and builds a module there from FILE.
 #   tests/python/environment.sh FOLDER FILE.cpp
 set -euo pipefail
 cd "$(dirname "$0")/../.."
@@ -7,7 +7,8 @@ cd "$(dirname "$0")/../.."
 
 /usr/bin/python3 -m venv --clear "$1"
 python=$1/bin/python
-"$python" -m pip install --quiet . pybind11
+"$python" -m pip wheel --quiet --no-deps --wheel-dir "$1" .
+"$python" -m pip install --quiet "$1"/mentalese-*.whl pybind11
 headers=$("$python" -c 'import mentalese; print(mentalese.include_dir())')
 packages=$("$python" -c 'import site; print(site.getsitepackages()[0])')
 read -ra includes <<<"$("$python" -m pybind11 --includes)"

@@ -7,12 +7,14 @@ import sys
 import tempfile
 import unittest
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 import pandas as pd
 
 import mentalese as ml
 import toys
+from mentalese.progress import Progress
 from models import ROOT, toy_grammar
 
 FILE = ROOT / "examples/toys_simulated.csv"
@@ -71,6 +73,46 @@ class Studies(unittest.TestCase):
         fitted = ml.fit(table, grammar, ["x"], steps=500,
                         distance=lambda a, b: abs(a - b))
         self.assertGreater(fitted.log_likelihood, -40 * math.log(5) + 15)
+
+    def test_ctrl_c_gives_a_fit_with_the_best_parameters_so_far(self):
+        def interrupt_once_searched(progress, share):
+            if share > .66:
+                raise KeyboardInterrupt
+
+        draw = random.Random(1)
+        table = pd.DataFrame(
+            dict(participant=f"simulated{person}", trial=trial, a=a, b=b,
+                 label=a and b, response=(a and b) != (draw.random() < .2))
+            for person in range(5) for trial in range(100)
+            for a, b in [(draw.random() < .5, draw.random() < .5)])
+        with mock.patch.object(Progress, "__call__", interrupt_once_searched):
+            with self.assertWarnsRegex(UserWarning, "best so far"):
+                fitted = ml.fit(table, "dnf", ["a", "b"], starts=1000)
+        self.assertFalse(fitted.converged)
+        self.assertAlmostEqual(np.log(fitted.predict(table).p_response).sum(),
+                               fitted.log_likelihood, 4)
+
+    def test_a_stopped_comparison_resumes(self):
+        def interrupt_after_one_model(progress, share):
+            if share >= .5:
+                raise KeyboardInterrupt
+
+        def run(**more):
+            return ml.compare(TABLE, {"gcm": "gcm", "mine": toy_grammar()},
+                              FEATURES, folds=2, **more)
+
+        with tempfile.TemporaryDirectory() as out:
+            with mock.patch.object(Progress, "__call__",
+                                   interrupt_after_one_model):
+                self.assertRaises(KeyboardInterrupt, run, out=out)
+            self.assertRaisesRegex(ml.Error, "resume", run, out=out)
+            pd.testing.assert_frame_equal(run(out=out, resume=True).ranking,
+                                          run().ranking)
+
+    def test_the_package_has_its_own_libcsv(self):
+        core = Path(ml._core.__file__)
+        said = subprocess.check_output(["ldd", core], text=True)
+        self.assertIn(f"=> {core.parent}/libcsv", said)
 
     def test_mistakes_are_named(self):
         for cause, call in {

@@ -129,7 +129,9 @@ struct Study {
         watch.share += share * 2 / 3;  // about the search's part
         watch.check();
       };
-      return fitting.fit(on_search, watch.stop);
+      Fit best = fitting.fit(on_search, watch.stop);
+      best.converged = best.converged && !watch.stop;
+      return best;
     });
     return py::make_tuple(found.values, found.log_likelihood, found.converged);
   }

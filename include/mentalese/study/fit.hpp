@@ -127,7 +127,7 @@ MENTALESE_INLINE Fit fit_likelihood(const Term& log_likelihood, const Values& st
   const bool until_agreed = restarts.starts == 0;
   OptimiserSettings rival = settings;
   for (std::size_t i = 1; i < (until_agreed ? 8 : restarts.starts); ++i) {
-    if (until_agreed && (evaluations >= settings.max_evaluations || settings.stop.stop_requested()))
+    if (settings.stop.stop_requested() || (until_agreed && evaluations >= settings.max_evaluations))
       break;
     Numbers x = detail::random_start(posterior.coordinates(start),
                                      until_agreed ? best.x : Numbers(), random);
