@@ -104,16 +104,18 @@ Numbers best_labellings(const std::vector<Expression>& hypotheses, const Lesson&
   return scores;
 }
 
-// Holds the 20 best labellings of each set to those of every expression of up to 11 nodes.
+// Holds the 20 best labellings of the last ten sets to those of every expression of up to 11 nodes.
 void check_by_brute_force(const LogPrior& prior,
-                          const std::function<Discoveries(const Lesson&)>& evolve) {
+                          const std::function<Discoveries(const Lesson&)>& evolve,
+                          std::size_t sets = 10) {
   const Language& full = language("full-boolean");
   const std::vector<Expression> all = enumerate_by_size(*full.table, 11).to_vector();
-  const Lesson lesson = lessons_of(lists(9, 5, {.sets = 10}), full).back();
+  const Lesson lesson = lessons_of(lists(9, 5, {.sets = sets}), full).back();
   const Discoveries found = evolve(lesson);
   HypothesisSet so_far;
   for (std::size_t seen = 0; seen < found.size(); ++seen) {
     so_far.add(found[seen]);
+    if (seen + 10 < sets) continue;
     const Numbers exact = best_labellings(all, lesson, seen, prior);
     const Numbers kept = best_labellings(so_far.expressions(), lesson, seen, prior);
     CHECK(found[seen].size() <= 20);
@@ -127,6 +129,14 @@ TEST_CASE("evolution keeps the labellings that brute force ranks best") {
   check_by_brute_force(DirichletPrior(table), [&](const Lesson& lesson) {
     return evolve_lesson(table, lesson, 0, {.steps = 4000, .top = 20, .learner = {.size_cap = 11}});
   });
+}
+
+TEST_CASE("the same late in a long list, where scores are only brought up to date") {
+  const RuleTable& table = *language("full-boolean").table;
+  const auto evolve = [&](const Lesson& lesson) {
+    return evolve_lesson(table, lesson, 0, {.steps = 300, .top = 20, .learner = {.size_cap = 11}});
+  };
+  check_by_brute_force(DirichletPrior(table), evolve, 275);
 }
 
 TEST_CASE("founders that hold every concept give the likeliest labellings with no step") {

@@ -141,6 +141,29 @@ class LabelScore {
     return sums;
   }
 
+  /// What `split` has summed of an extension's first inputs.
+  struct Sums {
+    std::size_t bytes = 0;
+    std::array<double, 2> halves{};
+  };
+
+  /// The same, going on from `sums`, which it brings up to date. They must be of this extension,
+  /// from a score of the same labels and noise that had seen no more sets. Memory must not decay.
+  [[nodiscard]] std::array<double, 2> split(const Bits& extension, Sums& sums) const {
+    check_inputs(extension);
+    if (upper_bound_ == impossible || bytes_.empty()) return split(extension);
+    const auto with = [&](const std::array<double, 2>& halves, std::size_t i) {
+      return std::array{halves[0] + bytes_[i][extension.byte(i) | truth_.byte(i)],
+                        halves[1] + bytes_[i][extension.byte(i) & truth_.byte(i)]};
+    };
+    // The last byte may have inputs that are yet to be seen.
+    Sums own = sums;
+    for (; own.bytes + 1 < bytes_.size(); ++own.bytes) own.halves = with(own.halves, own.bytes);
+    sums = own;
+    const std::array<double, 2> all = with(own.halves, own.bytes);
+    return {all[0] - perfect_[1], all[1] - perfect_[0]};
+  }
+
   /// The log-likelihood of a hypothesis that gets every label right.
   [[nodiscard]] double upper_bound() const { return upper_bound_; }
 

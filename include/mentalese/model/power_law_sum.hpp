@@ -122,8 +122,8 @@ class PowerLawSum {
     }
   }
 
-  // Every term goes into eight sums at a time, with weight 0 if it is later. So no branch depends
-  // on where the terms are.
+  // Each term goes into eight sums at a time, with weight 0 where it is later. In a short series
+  // that is quicker than telling which terms are.
   void sum_directly(std::span<const double> series, std::span<double> out) const {
     std::array<std::size_t, direct_limit + 1> places;
     std::size_t count = 0;
@@ -131,9 +131,11 @@ class PowerLawSum {
       places[count] = s;
       count += series[s] == 0 ? 0U : 1U;
     }
+    std::size_t used = series.size() <= 4 * Lanes::count ? count : 0;
     const auto sums_from = [&, weights = &padded_[weights_.size()]](std::size_t t) {
+      while (used < count && places[used] < t + Lanes::count) ++used;
       Lanes sums = 0;
-      for (std::size_t i = 0; i < count; ++i)
+      for (std::size_t i = 0; i < used; ++i)
         sums += Lanes::at(weights + t - places[i]) * series[places[i]];
       return sums;
     };
@@ -152,7 +154,7 @@ class PowerLawSum {
                  std::span<double> out) const {
     const std::span<Fading> lowest = all.first(groups_);
     for (std::size_t t = 0; t < out.size(); ++t) {
-      Lanes total = 0;
+      Lanes total{};
       for (std::size_t i = all.size(); i-- > lowest.size();) {
         all[i].sum = all[i].retention * (all[i].sum + all[i - lowest.size()].sum);
         total += all[i].weight * all[i].sum;

@@ -3,7 +3,6 @@
 // Choosing vector instructions at run time, so that a portable build uses the processor's own.
 
 #include <cstddef>
-#include <cstring>
 
 namespace mentalese::detail {
 
@@ -16,20 +15,24 @@ struct alignas(64) Lanes {
   using Half [[gnu::vector_size(32)]] = double;
   static constexpr std::size_t count = 8;
 
+  // With `memcpy`, g++ would move a half through the stack in two parts, which is slow.
+  struct [[gnu::packed, gnu::may_alias]] Unaligned {
+    Half values;
+  };
+
   Lanes() = default;
   Lanes(double all) : low{all, all, all, all}, high(low) {}
   Lanes(const Half& first, const Half& second) : low(first), high(second) {}
 
   static Lanes at(const double* first) {
-    Lanes copy;
-    std::memcpy(&copy.low, first, sizeof(Half));
-    std::memcpy(&copy.high, first + count / 2, sizeof(Half));
-    return copy;
+    const auto* halves = reinterpret_cast<const Unaligned*>(first);
+    return {Half(halves[0].values), Half(halves[1].values)};
   }
 
   void write_to(double* first) const {
-    std::memcpy(first, &low, sizeof(Half));
-    std::memcpy(first + count / 2, &high, sizeof(Half));
+    auto* halves = reinterpret_cast<Unaligned*>(first);
+    halves[0].values = low;
+    halves[1].values = high;
   }
 
   double& operator[](std::size_t lane) { return reinterpret_cast<double*>(this)[lane]; }

@@ -179,6 +179,15 @@ class LessonEvolution {
     Bits extension{};
     std::array<double, 2> likelihood{};  // of the false labels, and of the true ones
     std::array<double, 2> loss{};        // likewise, to a perfect fit, when it was last scored
+    // So that a long list is not gone through again after each set:
+    LabelScore::Sums sums{};
+    std::size_t hashed_words = 0;
+    std::uint64_t words_hash = 0;
+
+    void start_afresh() {
+      sums = {};
+      hashed_words = words_hash = 0;
+    }
 
     [[nodiscard]] double score() const { return log_prior + likelihood[0] + likelihood[1]; }
     [[nodiscard]] double merit(std::size_t view) const {
@@ -194,6 +203,7 @@ class LessonEvolution {
   void take_in(std::size_t seen) {
     forget_the_worst(seen);
     score_.emplace(lesson_.labels, settings_.learner.noise, seen);
+    is_long_ = seen > long_list;
     in_view_ = lesson_.labels.start(seen + 1);
     best_ = BestClasses(classes_);
     views_.assign(elite_views, Elites<std::size_t>(false));
@@ -214,14 +224,14 @@ class LessonEvolution {
   }
 
   void rescore(Member& member) const {
-    member.likelihood = score_->split(member.extension);
+    member.likelihood = is_long_ && !decays_ ? score_->split(member.extension, member.sums)
+                                             : score_->split(member.extension);
     member.loss = {perfect_[0] - member.likelihood[0], perfect_[1] - member.likelihood[1]};
   }
 
   // Whether it would be passed over even if it had made no mistake since. It leaves it that score.
   bool is_hopeless(Member& member) const {
-    if (settings_.learner.noise.beta_pos != 0 || settings_.learner.noise.beta_neg != 0)
-      return false;
+    if (decays_) return false;
     constexpr double rounding = 1e-7;
     member.likelihood = {perfect_[0] - member.loss[0] + rounding,
                          perfect_[1] - member.loss[1] + rounding};
@@ -243,10 +253,11 @@ class LessonEvolution {
       if (log_prior - loss < floor) continue;
       const std::span<std::uint64_t> words = child_.extension.words();
       std::copy_n(extensions_.data() + i * words.size(), words.size(), words.begin());
+      child_.start_afresh();
       const double score = log_prior + (*score_)(child_.extension);
       loss = log_prior + ceiling - score;
       if (score < best_.floor() ||
-          !best_.would_take({score, labelling_of(child_.extension), UINT64_MAX - i, 0}) ||
+          !best_.would_take({score, labelling_of(child_), UINT64_MAX - i, 0}) ||
           founders_[i].size() > settings_.learner.size_cap)
         continue;
       last_taken_ = std::max(last_taken_, i);
@@ -282,8 +293,8 @@ class LessonEvolution {
     return settings_.labellings > 0 ? pcfg_prior_(expression) : learners_prior_(expression);
   }
 
-  // So that a long list takes bounded memory. Scoring a member takes longer with each set, so late
-  // in a list, when the leaders seldom change, fewer are kept.
+  // So that a long list takes bounded memory. Late in one the leaders seldom change, and each set
+  // has few steps, so fewer are kept.
   void forget_the_worst(std::size_t seen) {
     const std::size_t kept = least_members * long_list / std::max(seen, long_list) + 10 * classes_;
     if (members_.size() < 2 * kept) return;
@@ -297,13 +308,12 @@ class LessonEvolution {
     for (; members_.size() > kept; members_.pop_back()) known_.erase(members_.back().hash);
   }
 
-  [[nodiscard]] std::uint64_t labelling_of(const Bits& extension) const {
-    std::uint64_t key = 0;
-    for (std::size_t first = 0; first < in_view_; first += 64) {
-      const std::size_t hidden = 64 - std::min<std::size_t>(64, in_view_ - first);
-      key = mix(key, extension.words()[first / 64] << hidden);
-    }
-    return key;
+  std::uint64_t labelling_of(Member& member) const {
+    const std::span<const std::uint64_t> words = member.extension.words();
+    while (member.hashed_words < in_view_ / 64)
+      member.words_hash = mix(member.words_hash, words[member.hashed_words++]);
+    if (in_view_ % 64 == 0) return member.words_hash;
+    return mix(member.words_hash, words[in_view_ / 64] << (64 - in_view_ % 64));
   }
 
   // Those that would take it as an elite. Growth that fits no better is padding.
@@ -321,14 +331,14 @@ class LessonEvolution {
   }
 
   void enter(std::size_t i, Views in_views) {
-    const Member& member = members_[i];
+    Member& member = members_[i];
     if (!(member.score() > impossible)) return;
     entered_[i] = in_views != Views{} || member.score() >= best_.floor();
     for (std::size_t view = 0; view < elite_views; ++view) {
       if (in_views[view]) views_[view].offer(i, member.expression.size(), member.merit(view));
     }
     if (member.score() >= best_.floor())
-      best_.offer({member.score(), labelling_of(member.extension), member.precedence, i});
+      best_.offer({member.score(), labelling_of(member), member.precedence, i});
   }
 
   // Half of the time it favours the first few, which a long answer has to grow from.
@@ -376,6 +386,7 @@ class LessonEvolution {
     child_.log_prior = log_prior_of(child_.expression);
     if (child_.log_prior + score_->upper_bound() < best_.floor() - margin) return;
     lesson_.classifier(child_.expression, child_.extension);
+    child_.start_afresh();
     rescore(child_);
     const Views in_views = views_for(child_, parent);
     if (child_.score() <= best_.floor() - margin && std::ranges::count(in_views, true) == 0) return;
@@ -395,6 +406,8 @@ class LessonEvolution {
   Tempered<PcfgPrior> pcfg_prior_;
   Mutation mutation_;
   Joining joining_;
+  bool decays_ = settings_.learner.noise.beta_pos != 0 || settings_.learner.noise.beta_neg != 0;
+  bool is_long_ = false;
   std::optional<LabelScore> score_;
   std::array<double, 2> perfect_{};
   std::size_t in_view_ = 0;  // the inputs of the sets seen, and of the next
