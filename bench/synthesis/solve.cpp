@@ -61,7 +61,7 @@ void solve(const nlohmann::json& problem, const std::string& solver, double seco
   const auto start = std::chrono::steady_clock::now();
   const auto report = [&](std::size_t nodes) {
     const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - start;
-    if (nodes > 0) std::cout << taken.count() << ' ' << nodes << std::endl;
+    if (nodes > 0) std::cout << taken.count() << ' ' << nodes << '\n' << std::flush;
     std::_Exit(0);  // freeing a large table is no part of either's time
   };
   PlainEnumerator<G> plain(table, examples);

@@ -110,7 +110,7 @@ class SharedEvaluator {
 
  private:
   struct State {
-    explicit State(const Evaluator& given) : first(given) {}
+    explicit State(Evaluator given) : first(std::move(given)) {}
 
     Evaluator first;
     std::mutex guard;

@@ -27,7 +27,7 @@ inline ComparisonSettings settings_of(const py::dict& given) {
         if constexpr (std::is_enum_v<Value>) {
           const auto choice = choice_named<Value>(py::str(value).cast<std::string>());
           if (!choice) throw Error(name, " must be one of ", listed(choice_names(Value{})));
-          setting = *choice;
+          setting = Value{*choice};
         } else {
           if (!py::detail::make_caster<Value>().load(value, true))
             throw Error(name, " cannot be ", py::repr(value).cast<std::string>());

@@ -110,6 +110,7 @@ struct BehaviourTable {
   [[nodiscard]] std::vector<double> scores(const L& likelihood) const {
     if (!sums) throw Error("the table has no masses: ask for it with {.sums = true}");
     std::vector<double> all;
+    all.reserve(rows.size());
     for (const BehaviourRow<Values>& row : rows)
       all.push_back(row.log_mass + likelihood(row.values));
     return all;

@@ -169,16 +169,15 @@ class RunFilter {
   void begin_set(std::size_t set) {
     const std::size_t before = set == 0 ? 0 : set - 1;
     const Step& last = steps_[before];
-    sum_by_way(
-        set, steps_[set].shares,
-        [weights = &weights_[steps_[set].first_weight], earlier = &weights_[last.first_weight],
-         posterior = posteriors_[set].data(), drawn = drawn_at(set), kept = last.kept.data(),
-         way_of = list_.sets[before].way_of.data(),
-         carried = set == 0 ? 0 : posteriors_[before].size()](std::size_t h) {
-          Lanes weight = drawn * posterior[h];
-          if (h < carried) weight += earlier[h] * kept[way_of[h]];
-          return weights[h] = weight;
-        });
+    sum_by_way(set, steps_[set].shares,
+               [drawn = drawn_at(set), weights = &weights_[steps_[set].first_weight],
+                earlier = &weights_[last.first_weight], posterior = posteriors_[set].data(),
+                kept = last.kept.data(), way_of = list_.sets[before].way_of.data(),
+                carried = set == 0 ? 0 : posteriors_[before].size()](std::size_t h) {
+                 Lanes weight = drawn * posterior[h];
+                 if (h < carried) weight += earlier[h] * kept[way_of[h]];
+                 return weights[h] = weight;
+               });
   }
 
   [[nodiscard]] Lanes drawn_at(std::size_t set) const {
@@ -208,7 +207,7 @@ class RunFilter {
     const Step& step = steps_[set];
     std::vector<Lanes>& by_kept = slopes.kept;
     sum_by_way(set, by_kept,
-               [next = later.data(), by_redrawn, weights = &weights_[step.first_weight]](
+               [by_redrawn, next = later.data(), weights = &weights_[step.first_weight]](
                    std::size_t h) { return (next[h] - by_redrawn) * weights[h]; });
     const Lanes mean = sum_of_products(by_kept, step.kept);
     slopes.share.clear();
@@ -246,9 +245,11 @@ class RunFilter {
   Lanes pull_back_weights(std::size_t set, const std::vector<Lanes>& by_share,
                           std::vector<Lanes>& later, std::vector<double>& by_posterior) const {
     Lanes by_drawn = 0;
-    with_wide_vectors([&, way_of = std::span(list_.sets[set].way_of),
-                       kept = steps_[set].kept.data(), posterior = posteriors_[set].data(),
-                       drawn = drawn_at(set)] {
+    with_wide_vectors([&] {
+      const std::span<const std::uint32_t> way_of = list_.sets[set].way_of;
+      const std::span<const Lanes> kept = steps_[set].kept;
+      const std::span<const double> posterior = posteriors_[set];
+      const Lanes drawn = drawn_at(set);
       Lanes sum = 0;
       for (std::size_t h = 0; h < way_of.size(); ++h) {
         const Lanes slope = later[h] = later[h] * kept[way_of[h]] + by_share[way_of[h]];
