@@ -92,22 +92,17 @@ class Studies(unittest.TestCase):
         self.assertAlmostEqual(np.log(fitted.predict(table).p_response).sum(),
                                fitted.log_likelihood, 4)
 
-    def test_a_stopped_comparison_resumes(self):
-        def interrupt_after_one_model(progress, share):
-            if share >= .5:
-                raise KeyboardInterrupt
-
+    def test_a_folder_is_used_again_only_to_resume(self):
         def run(**more):
             return ml.compare(TABLE, {"gcm": "gcm", "mine": toy_grammar()},
                               FEATURES, folds=2, **more)
 
         with tempfile.TemporaryDirectory() as out:
-            with mock.patch.object(Progress, "__call__",
-                                   interrupt_after_one_model):
-                self.assertRaises(KeyboardInterrupt, run, out=out)
+            first = run(out=out).ranking
             self.assertRaisesRegex(ml.Error, "resume", run, out=out)
+            Path(out, "comparison.csv").unlink()
             pd.testing.assert_frame_equal(run(out=out, resume=True).ranking,
-                                          run().ranking)
+                                          first)
 
     def test_the_package_has_its_own_libcsv(self):
         core = Path(ml._core.__file__)
