@@ -24,6 +24,8 @@ if [[ ! -v flags[--out] ]] && ((${#switches[@]} == 0)); then
   done
 fi
 flags[--out]=$out
+# Simulated data need only a short search. Any flag of the comparison brings back the usual one.
+if ((${#flags[@]} == 2)) && [[ ${switches[*]} != *--resume* ]]; then flags[--steps]=1000; fi
 data=()
 if [[ -v flags[--data] ]]; then
   data=(--data "${flags[--data]}")
@@ -33,7 +35,9 @@ for flag in "${!flags[@]}"; do switches+=("$flag" "${flags[$flag]}"); done
 
 "$root/.ci/install.sh"
 cmake -S "$root" -B "$root/build" -G Ninja -DMENTALESE_TESTS=OFF >/dev/null
-cmake --build "$root/build" --target mentalese_cli --parallel "$(nproc)"
+# The compiler runs faster on large pages.
+GLIBC_TUNABLES=glibc.malloc.hugetlb=1 \
+  cmake --build "$root/build" --target mentalese_cli --parallel "$(nproc)"
 
 if [[ ! -v flags[--features] ]] && { ((${#data[@]} == 0)) || grep -qiw hg29 "${data[1]}"; }; then
   printf '\nLearning "larger than every other object":\n'

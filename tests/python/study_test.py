@@ -99,7 +99,7 @@ class Studies(unittest.TestCase):
 
         with tempfile.TemporaryDirectory() as out:
             first = run(out=out).ranking
-            self.assertRaisesRegex(ml.Error, "resume", run, out=out)
+            self.assertRaisesRegex(ml.Error, "finished run", run, out=out)
             Path(out, "comparison.csv").unlink()
             pd.testing.assert_frame_equal(run(out=out, resume=True).ranking,
                                           first)
