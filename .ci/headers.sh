@@ -12,7 +12,8 @@ clang=(clang++-16 -stdlib=libc++ "${flags[@]}")
 mapfile -t headers < <(find "$PWD/mentalese" -name '*.hpp' -not -path '*/impl/*' | sort)
 
 # As a submodule, a header sees only what it includes, and yet each is parsed once. With the prebuilt
-# library it brings in least, which is both stricter and quicker.
+# library it brings in least, which is both stricter and quicker. Several submodules define Hana's
+# constants, which only a build with modules minds.
 {
   echo 'module all {'
   printf '%s\n' "${headers[@]}" | awk '{ print "module h" NR " { header \"" $0 "\" export * }" }'
@@ -21,7 +22,7 @@ mapfile -t headers < <(find "$PWD/mentalese" -name '*.hpp' -not -path '*/impl/*'
 "${clang[@]}" -DMENTALESE_PREBUILT -fmodules -fmodule-name=all -fmodules-cache-path="$work" \
   -fno-implicit-module-maps -fmodule-map-file=/usr/lib/llvm-16/include/c++/v1/module.modulemap \
   -Xclang -fmodules-local-submodule-visibility -Xclang -emit-module \
-  -x c++ -c "$work/all.modulemap" -o "$work/all.pcm"
+  -Wno-modules-ambiguous-internal-linkage -x c++ -c "$work/all.modulemap" -o "$work/all.pcm"
 
 printf '#include "%s"\n' "${headers[@]}" >"$work/all.hpp"
 echo '#include "all.hpp"' >"$work/second.cc"
