@@ -36,7 +36,7 @@ class Arena {
 
   // Keeps what `make()` returns, without moving it.
   template <class Make, class T = std::invoke_result_t<Make>>
-  T* keep_result(const Make& make) {
+  [[gnu::always_inline]] T* keep_result(const Make& make) {
     T* object = ::new (allocate<T>()) T(make());
     if constexpr (!std::is_trivially_destructible_v<T>) {
       const auto destroy = [](void* erased) { std::destroy_at(static_cast<T*>(erased)); };
@@ -46,13 +46,21 @@ class Arena {
   }
 
   template <class T>
-  T* keep(const T& value) {
+  [[gnu::always_inline]] T* keep(const T& value) {
     return keep_result([&]() -> T { return value; });
+  }
+
+  // Destroys an object now if it is the last but one that needs that, and so frees what it holds
+  // while the allocator can soon use it again.
+  void release(const void* object) {
+    if (last_ == nullptr || last_->earlier == nullptr || last_->earlier->object != object) return;
+    last_->earlier->destroy(last_->earlier->object);
+    last_->earlier = last_->earlier->earlier;
   }
 
  private:
   struct Disposal {
-    const Disposal* earlier;
+    Disposal* earlier;
     void* object;
     void (*destroy)(void*);
   };
@@ -79,7 +87,7 @@ class Arena {
   std::vector<std::unique_ptr<std::byte[]>> blocks_;  // NOLINT(modernize-avoid-c-arrays)
   void* next_ = nullptr;
   std::size_t left_ = 0;
-  const Disposal* last_ = nullptr;
+  Disposal* last_ = nullptr;
 };
 
 // A value of any type, which never changes, so that all the runs that have it can share it.

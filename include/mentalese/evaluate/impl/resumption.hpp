@@ -177,6 +177,7 @@ class Resumption {
   }
 
   bool step() {
+    const Shared argument = std::exchange(unshared_, nullptr);
     if (task_.missing != 0) {
       return await(static_cast<std::uint32_t>(std::countr_zero(task_.missing)), task_.variables);
     }
@@ -188,6 +189,8 @@ class Resumption {
     bench_.wanted_child.reset();
     if (const Shared value = program_.primitives.apply(task_)) {
       run_.steps = limits_.steps - bench_.execution.steps_left();
+      bench_.arena.release(argument);
+      if (task_.parent != nullptr) unshared_ = value;
       return give(task_.parent, value);
     }
     if (bench_.script.options > 0) return open_choice();
@@ -405,6 +408,7 @@ class Resumption {
   SharedCall* call_ = nullptr;  // with the next two, the run that is going on
   PartRun run_;
   NodeTask task_{};
+  Shared unshared_ = nullptr;  // a value that only `task_` has
   std::size_t work_ = 0;
   std::size_t memo_count_ = 0;
   double accounted_ = 0;
