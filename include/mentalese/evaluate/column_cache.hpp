@@ -58,7 +58,8 @@ struct ValueColumn : ColumnHead {
         values(storage.get()) {
     failed.resize(can_fail ? rows : 0);
     if constexpr (spare > 0)
-      values += (0 - reinterpret_cast<std::uintptr_t>(values)) % line * spare / line;
+      values += (0 - reinterpret_cast<std::uintptr_t>(values)) % line /
+                sizeof(T);  // NOLINT(bugprone-sizeof-expression)
   }
 
   // Numbers start on a cache line, so that no vector of them straddles two.
@@ -71,26 +72,26 @@ struct ValueColumn : ColumnHead {
 
 // A node of the expression that is being evaluated.
 struct ColumnUse {
-  std::uint64_t hash;
-  ColumnHead* column;  // null until it is needed
+  std::uint64_t hash;   // of its subtree
+  ColumnHead* column;   // null until it is needed
+  std::uint64_t rest;   // the hash of it and all the later nodes
+  std::uint64_t power;  // of the base, to their number
 };
 
-// Hashes every subtree. `uses` gets a spare entry, so that a missing child needs no branch.
-inline void hash_subtrees(Subtree nodes, std::uint64_t salt, std::vector<ColumnUse>& uses) {
-  const std::size_t none = nodes.size();
-  if (uses.size() <= none) uses.resize(2 * none);
-  uses[none].hash = salt;
-  for (std::size_t i = none; i-- > 0;) {
-    const std::size_t end = i + nodes[i].size;
-    const std::size_t first = i + 1 < end ? i + 1 : none;
-    std::size_t next = i + 1 + nodes[std::min(i + 1, none - 1)].size;
-    const std::size_t second = next < end ? next : none;
-    std::uint64_t hash =
-        mix(nodes[i].rule + uses[first].hash, nodes[i].payload + uses[second].hash);
-    for (next += nodes[std::min(next, none - 1)].size; next < end; next += nodes[next].size) {
-      hash = mix(hash, uses[next].hash);
-    }
-    uses[i] = {hash, nullptr};
+// A subtree is a stretch of nodes, so its hash is a difference of two polynomials. That takes no
+// branch, where finding a node's children would.
+inline void hash_subtrees(Subtree nodes, std::uint64_t salt, std::vector<ColumnUse>& all_uses) {
+  constexpr std::uint64_t base = 0xbf58476d1ce4e5bbU;  // 3 modulo 8, so that few differences cancel
+  if (all_uses.size() <= nodes.size()) all_uses.resize(2 * nodes.size());
+  ColumnUse* const uses = all_uses.data();
+  std::uint64_t rest = uses[nodes.size()].rest = 0;
+  std::uint64_t power = 1;
+  for (std::size_t i = nodes.size(); i-- > 0;) {
+    const std::size_t size = nodes[i].size;
+    uses[i].rest = rest = rest * base + mix(salt + (size << 16U) + nodes[i].rule, nodes[i].payload);
+    uses[i].power = power *= base;
+    uses[i].hash = rest - uses[i + size].rest * uses[nodes.size() - size].power;
+    uses[i].column = nullptr;
   }
 }
 
