@@ -3,10 +3,12 @@
 // One run of the search: evolution from random starts, which shares nothing with other runs.
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <utility>
 #include <vector>
@@ -25,7 +27,7 @@ inline double tolerance_of(bool has_reals) { return has_reals ? 0.5 : 0; }
 // The scores of recent hypotheses: about half of all children have been met before.
 class ScoreCache {
  public:
-  struct Slot {
+  struct alignas(32) Slot {
     std::uint64_t key = 0;
     SearchModel::Scores scores;
   };
@@ -34,6 +36,8 @@ class ScoreCache {
   std::pair<Slot&, std::uint64_t> find(std::uint64_t hash) {
     return {slots_[hash % size], hash + salt_};
   }
+
+  void prefetch(std::uint64_t hash) const { __builtin_prefetch(&slots_[hash % size]); }
 
   // Changes every key, since clearing would take as long as a short run.
   void forget() { salt_ = mix(salt_, 1U); }
@@ -77,6 +81,7 @@ class SearchRun {
         views_(tools.model.splits() ? 3 : 1, Elites<Individual>(settings.is_fitted)) {
     tools.cache.forget();
     child_.lexicon.words.resize(settings.words);
+    for (Unborn& one : brood_) one.lexicon = child_.lexicon;
   }
 
   // Breeds mostly from these, throughout. They must outlive the run.
@@ -88,7 +93,7 @@ class SearchRun {
   // Scores a hypothesis from elsewhere, which counts as no step.
   const Individual& adopt(const Lexicon& lexicon) {
     child_.lexicon = lexicon;
-    judge_child(nullptr);
+    judge_child(nullptr, key_of(child_.lexicon));
     if (child_.scores.prior == impossible) child_.scores = tools_.model.scores(child_.lexicon, {});
     return child_;
   }
@@ -97,14 +102,15 @@ class SearchRun {
   void consider(const Expression& expression) {
     ++steps_;
     child_.lexicon.words.front() = expression;
-    judge_child(nullptr);
+    judge_child(nullptr, key_of(child_.lexicon));
   }
 
   void step() {
-    if (steps_++ % brood_size == 0) choose_parents();
-    if (parent_.size > 0) return breed();
-    for (Expression& word : child_.lexicon.words) word = tools_.mutation.draw(random_);
-    judge_child(nullptr);
+    const std::size_t turn = steps_++ % brood_size;
+    if (turn == 0) breed();
+    if (!brood_[turn].key) return;
+    std::swap(child_.lexicon, brood_[turn].lexicon);
+    judge_child(parent_.size > 0 ? &parent_ : nullptr, *brood_[turn].key);
   }
 
   [[nodiscard]] std::size_t steps() const { return steps_; }
@@ -128,6 +134,17 @@ class SearchRun {
  private:
   using Scores = SearchModel::Scores;
   using Floors = SearchModel::Floors;
+
+  // What the cache knows a hypothesis by.
+  struct Key {
+    std::uint64_t hash;
+    bool is_shape;
+  };
+
+  struct Unborn {
+    Lexicon lexicon;
+    std::optional<Key> key;  // none if no move could be made
+  };
 
   static constexpr std::size_t random_starts = 20;
   static constexpr std::size_t typical_fits =
@@ -162,7 +179,6 @@ class SearchRun {
       parent_ = adopt(list[random_.below(list.size())]);
     }
     donor_ = any_elite().lexicon.words[random_.below(settings_.words)];
-    if (settings_.words > 1) child_.lexicon = parent_.lexicon;
   }
 
   // The neighbours of the top hypotheses are where the rest of the top is found.
@@ -172,18 +188,34 @@ class SearchRun {
     next_listing_ = steps_ + 20 * top_.size();
   }
 
+  // A whole brood is made first, so that its scores are on their way from memory meanwhile.
   void breed() {
-    const std::size_t changed = random_.below(settings_.words);
-    const Expression& original = parent_.lexicon.words[changed];
-    Expression& word = child_.lexicon.words[changed];
-    if (tools_.mutation(original, donor_, word, random_)) {
-      if (is_polishing_ && random_.flip(moving_twice) &&
-          tools_.mutation(word, donor_, second_move_, random_)) {
-        std::swap(word, second_move_);
-      }
-      judge_child(&parent_);
+    choose_parents();
+    for (auto& [lexicon, key] : brood_) {
+      key = conceive(lexicon) ? std::optional(key_of(lexicon)) : std::nullopt;
+      if (key) tools_.cache.prefetch(key->hash);
     }
-    if (settings_.words > 1) word = original;
+  }
+
+  bool conceive(Lexicon& child) {
+    if (parent_.size == 0) {
+      for (Expression& word : child.words) word = tools_.mutation.draw(random_);
+      return true;
+    }
+    if (settings_.words > 1) child = parent_.lexicon;
+    const std::size_t changed = random_.below(settings_.words);
+    Expression& word = child.words[changed];
+    if (!tools_.mutation(parent_.lexicon.words[changed], donor_, word, random_)) return false;
+    if (is_polishing_ && random_.flip(moving_twice) &&
+        tools_.mutation(word, donor_, second_move_, random_)) {
+      std::swap(word, second_move_);
+    }
+    return true;
+  }
+
+  [[nodiscard]] Key key_of(const Lexicon& lexicon) const {
+    const auto shape = settings_.is_fitted ? shape_of(lexicon) : std::nullopt;
+    return {shape ? *shape : std::hash<Lexicon>{}(lexicon), shape.has_value()};
   }
 
   // They only rise, so a child that falls short now does so whenever it is met again.
@@ -227,11 +259,9 @@ class SearchRun {
     return false;
   }
 
-  void judge_child(const Individual* parent) {
+  void judge_child(const Individual* parent, Key key) {
     child_.size = node_count(child_.lexicon);
-    const auto shape = settings_.is_fitted ? shape_of(child_.lexicon) : std::nullopt;
-    const std::uint64_t hash = shape ? *shape : std::hash<Lexicon>{}(child_.lexicon);
-    const bool is_new = shape ? fit_child(hash) : score_child(hash);
+    const bool is_new = key.is_shape ? fit_child(key.hash) : score_child(key.hash);
     const double score = child_.scores.log_posterior();
     if (!std::isfinite(score)) {
       if (score > 0) throw Error("it has an infinite score");
@@ -239,7 +269,7 @@ class SearchRun {
       not_a_number_ += is_new && std::isnan(score) ? 1U : 0U;
       return;
     }
-    if (is_new) record_child(hash, score);
+    if (is_new) record_child(key.hash, score);
     const bool has_grown = parent != nullptr && child_.size > parent->size &&
                            child_.scores.prior <= parent->scores.prior;
     for (std::size_t view = 0; view < views_.size(); ++view) {
@@ -283,6 +313,7 @@ class SearchRun {
   Individual best_;
   Individual parent_;
   Individual child_;
+  std::array<Unborn, brood_size> brood_;
   Expression donor_;
   Expression second_move_;
   Scored<Lexicon> scored_;
