@@ -150,21 +150,43 @@ struct PersonLearner::State {
     }
   }
 
+  void write_beliefs(std::size_t lesson, detail::RunFilter& filter, Numbers& values) const {
+    for_each_group(lesson, filter, [&](std::span<const std::size_t> group) {
+      for (std::size_t lane = 0; lane < group.size(); ++lane) {
+        for (std::size_t k = 0; k < lists[lesson]->list.labels.size(); ++k)
+          values[starts[group[lane]] + k] = filter.accepted(lane, k);
+      }
+    });
+  }
+
   [[nodiscard]] Computed forward(const Inputs& inputs, OwnAnswers known) const {
     Numbers values(starts.back());
     const auto kept = std::make_shared<Posteriors>(lists.size());
     for_each_list(inputs, known, false, *kept,
                   [&](std::size_t i, const auto& /*posteriors*/, auto& filter) {
-                    for_each_group(i, filter, [&](std::span<const std::size_t> group) {
-                      for (std::size_t lane = 0; lane < group.size(); ++lane) {
-                        for (std::size_t k = 0; k < lists[i]->list.labels.size(); ++k)
-                          values[starts[group[lane]] + k] = filter.accepted(lane, k);
-                      }
-                    });
+                    write_beliefs(i, filter, values);
                   });
     return {std::move(values), [this, inputs, known, kept](const Numbers& slopes) {
               return backward(inputs, known, *kept, slopes);
             }};
+  }
+
+  // Gives one lesson's slopes for the `terms` after the mass, and fills in those for the mass.
+  Numbers pull_back(std::size_t lesson, const detail::SetPosteriors& posteriors,
+                    detail::RunFilter& filter, std::span<const double> slopes,
+                    Numbers& by_mass) const {
+    detail::Matrix by_posterior;
+    for (const Numbers& set : posteriors.by_set) by_posterior.emplace_back(set.size());
+    detail::Holding by;
+    for_each_group(lesson, filter, [&](std::span<const std::size_t> group) {
+      std::vector<detail::Lanes> own(lists[lesson]->list.labels.size());
+      for (std::size_t lane = 0; lane < group.size(); ++lane) {
+        for (std::size_t k = 0; k < own.size(); ++k) own[k][lane] = slopes[starts[group[lane]] + k];
+      }
+      filter.pull_back(own, by_posterior, by);
+    });
+    const auto [a, b, c, d] = posteriors.pull_back(std::move(by_posterior), by_mass);
+    return {a, b, c, d, by.yes[false], by.yes[true], by.keep, by.keep_after_mistake};
   }
 
   [[nodiscard]] std::vector<Numbers> backward(const Inputs& inputs, OwnAnswers known,
@@ -172,22 +194,10 @@ struct PersonLearner::State {
                                               std::span<const double> slopes) const {
     std::vector<Numbers> by_mass(lists.size());
     std::vector<Numbers> by_rest(lists.size());
-    for_each_list(
-        inputs, known, true, kept, [&](std::size_t i, const auto& posteriors, auto& filter) {
-          detail::Matrix by_posterior;
-          for (const Numbers& set : posteriors.by_set) by_posterior.emplace_back(set.size());
-          detail::Holding by;
-          for_each_group(i, filter, [&](std::span<const std::size_t> group) {
-            std::vector<detail::Lanes> own(lists[i]->list.labels.size());
-            for (std::size_t lane = 0; lane < group.size(); ++lane) {
-              for (std::size_t k = 0; k < own.size(); ++k)
-                own[k][lane] = slopes[starts[group[lane]] + k];
-            }
-            filter.pull_back(own, by_posterior, by);
-          });
-          const auto [a, b, c, d] = posteriors.pull_back(std::move(by_posterior), by_mass[i]);
-          by_rest[i] = {a, b, c, d, by.yes[false], by.yes[true], by.keep, by.keep_after_mistake};
-        });
+    for_each_list(inputs, known, true, kept,
+                  [&](std::size_t i, const auto& posteriors, auto& filter) {
+                    by_rest[i] = pull_back(i, posteriors, filter, slopes, by_mass[i]);
+                  });
     // Summed in the order of the lists, whichever thread did them.
     std::vector pulled(inputs.size(), Numbers(1));
     pulled[0].resize(behaviours);
@@ -200,27 +210,33 @@ struct PersonLearner::State {
     return pulled;
   }
 
+  [[nodiscard]] std::vector<HeldHypothesis> held_in(std::size_t lesson, detail::RunFilter& filter,
+                                                    std::span<const double> mass) const {
+    std::vector<std::size_t> likeliest(lists[lesson]->extensions.size(), behaviours);
+    lists[lesson]->for_each_member([&](std::size_t member, std::size_t h) {
+      if (likeliest[h] == behaviours || mass[member] > mass[likeliest[h]]) likeliest[h] = member;
+    });
+    std::vector<HeldHypothesis> found;
+    for_each_group(lesson, filter, [&](std::span<const std::size_t> group) {
+      for (std::size_t lane = 0; lane < group.size(); ++lane) {
+        for (std::size_t set = 0; set < lists[lesson]->sets.size(); ++set) {
+          const Numbers posterior = filter.held(lane, set);
+          const auto best = std::ranges::max_element(posterior);
+          found.push_back({likeliest[static_cast<std::size_t>(best - posterior.begin())],
+                           std::min(1.0, *best)});
+        }
+      }
+    });
+    return found;
+  }
+
   [[nodiscard]] std::vector<HeldHypothesis> held(const Inputs& inputs) const {
     std::vector<std::vector<HeldHypothesis>> by_list(lists.size());
     Posteriors none(lists.size());
-    for_each_list(
-        inputs, {}, true, none, [&](std::size_t i, const auto& /*posteriors*/, auto& filter) {
-          std::vector<std::size_t> likeliest(lists[i]->extensions.size(), behaviours);
-          lists[i]->for_each_member([&](std::size_t member, std::size_t h) {
-            if (likeliest[h] == behaviours || inputs[0][member] > inputs[0][likeliest[h]])
-              likeliest[h] = member;
-          });
-          for_each_group(i, filter, [&](std::span<const std::size_t> group) {
-            for (std::size_t lane = 0; lane < group.size(); ++lane) {
-              for (std::size_t set = 0; set < lists[i]->sets.size(); ++set) {
-                const Numbers posterior = filter.held(lane, set);
-                const auto best = std::ranges::max_element(posterior);
-                by_list[i].push_back({likeliest[static_cast<std::size_t>(best - posterior.begin())],
-                                      std::min(1.0, *best)});
-              }
-            }
-          });
-        });
+    for_each_list(inputs, {}, true, none,
+                  [&](std::size_t i, const auto& /*posteriors*/, auto& filter) {
+                    by_list[i] = held_in(i, filter, inputs[0]);
+                  });
     std::vector<HeldHypothesis> all;
     for (const auto& some : by_list) all.insert(all.end(), some.begin(), some.end());
     return all;

@@ -40,7 +40,6 @@ class RunFilter {
         inputs_(labels_.size()) {
     std::size_t next = 0;
     for (std::size_t set = 0; set < steps_.size(); ++set) {
-      steps_[set].kept.reserve(list.sets[set].mistakes.size());
       for (const double mistakes : list.sets[set].mistakes)
         steps_[set].lasts.push_back(std::pow(holding.keep_after_mistake, mistakes));
       steps_[set].first_weight = next;
