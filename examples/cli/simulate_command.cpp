@@ -104,11 +104,10 @@ class Simulate : public Command {
     std::cerr << "Simulated answers. " << describe(design);
     Json rows = Json::array();
     for (const AnsweredList& list : design.lists) {
-      const std::vector<TrialPlace> places = questions_in({&list, 1});
       for (const PersonAnswers& person : list.people) {
         const std::size_t seen =
             people_ || !names_people ? SIZE_MAX : sets_seen(list, person.participant);
-        for (const TrialPlace& place : places) {
+        for (const TrialPlace& place : questions_in({&list, 1})) {
           if (place.set < seen) rows.push_back(row_of(place, person, design));
         }
       }

@@ -77,6 +77,16 @@ TEST_CASE("a write that fails leaves the old file") {
   CHECK(io::read_parameters(file.path()).at("a") == 1);
 }
 
+TEST_CASE("a long file keeps every byte") {
+  std::string content;
+  for (Random random(1); content.size() < 100'000;)
+    content += random.flip() ? '\xff' : static_cast<char>(random.below(256));
+  const TemporaryFile file("");
+  io::write_file(file.path(), content);
+  std::ifstream in(file.path(), std::ios::binary);
+  CHECK(std::string(std::istreambuf_iterator<char>(in), {}) == content);
+}
+
 TEST_CASE("a write touches no other file, and writers do not mix") {
   const TemporaryFile file("");
   const fs::path neighbour = file.path().string() + ".partial";

@@ -27,6 +27,22 @@ TEST_CASE("the Dirichlet-multinomial is a ratio of beta functions, at any size")
   CHECK_ERROR(Tempered(prior, -1), "temperature");
 }
 
+TEST_CASE("labels know where each set starts, whatever the sizes") {
+  Random random(3);
+  for (int list = 0; list < 50; ++list) {
+    Labels labels;
+    std::vector<std::size_t> starts{0};
+    while (starts.size() < 12) {
+      const std::size_t size = random.flip(0.7) ? 1 : random.below(4);
+      labels.add_set(std::vector<bool>(size));
+      starts.push_back(starts.back() + size);
+      REQUIRE(labels.sets() == starts.size() - 1);
+      for (std::size_t set = 0; set < starts.size(); ++set)
+        REQUIRE(labels.start(set) == starts[set]);
+    }
+  }
+}
+
 TEST_CASE("label noise weighs true and false labels by their own decays") {
   Labels labels;
   labels.add_set({true, false});

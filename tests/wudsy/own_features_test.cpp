@@ -139,7 +139,7 @@ namespace {
 // By label: the differences in `a` and `b` from each earlier trial, and the logarithm of its age.
 std::array<ExemplarMemory, 2> memories_of_every_pair(const std::vector<List>& lists) {
   std::array<ExemplarMemory, 2> memories;
-  const std::vector<TrialPlace> places = places_in(lists);
+  const TrialPlaces places = places_in(lists);
   for (const TrialPlace& now : places) {
     for (ExemplarMemory& memory : memories) memory.add_trial();
     for (const TrialPlace& then : places) {

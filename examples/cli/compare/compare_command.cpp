@@ -236,8 +236,9 @@ class Compare : public Command {
     if (chosen.either_category) folder_.notes["rules-describe"] = "either";
     // The design comes before any work, but after any refusal.
     const auto on_start = [&] { std::cerr << chosen.design; };
+    const bool simulated = chosen.lists.simulated;
     const ComparisonResults results =
-        io::compare_in_folder(folder_, chosen.lists, candidates, settings_,
+        io::compare_in_folder(folder_, std::move(chosen.lists), candidates, settings_,
                               {threads_, ranks, ProgressPrinter(), on_start});
     if (ranks.rank() != 0) return;
     if (data_.exclude != "none") {
@@ -245,7 +246,7 @@ class Compare : public Command {
           << "Warning: under --exclude paper, held-out answers helped to decide whose answers "
              "were fitted and scored\n";
     }
-    show(results, chosen.lists.simulated);
+    show(results, simulated);
   }
 
   // For people and then each model, the concepts from the fewest errors to the most.

@@ -42,6 +42,15 @@ struct Peak {
     }
   }
 
+  // That of `scale` times the objective.
+  [[nodiscard]] Peak sharpened(double scale) const {
+    Peak own{axes, log_determinant + static_cast<double>(axes.size()) * std::log(scale)};
+    for (Numbers& steps : own.axes) {
+      for (double& step : steps) step /= std::sqrt(scale);
+    }
+    return own;
+  }
+
   // Of one coordinate, with the others free.
   [[nodiscard]] double variance(std::size_t i) const { return dot(axes[i], axes[i]); }
 };

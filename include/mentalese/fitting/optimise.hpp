@@ -7,6 +7,7 @@
 #include <cstddef>
 #include <functional>
 #include <limits>
+#include <optional>
 #include <span>
 #include <string>
 #include <utility>
@@ -50,22 +51,9 @@ Optimum maximise(const Objective& objective, std::vector<double> start,
 
 namespace detail {
 
-// Climbs from `start` along the axes of a like objective's peak, which takes few steps. This one's
-// curvature is about `scale` times as great.
-inline Optimum maximise_near(const Objective& objective, const Numbers& start, Peak peak,
-                             double scale, const OptimiserSettings& settings) {
-  for (Numbers& own : peak.axes) {
-    for (double& step : own) step /= std::sqrt(scale);
-  }
-  const auto along_axes = [&](std::span<const double> z, std::span<double> gradient) {
-    const double value = objective(peak.point_at(start, z), gradient);
-    peak.along_axes(gradient);
-    return value;
-  };
-  Optimum best = maximise(along_axes, Numbers(start.size()), settings);
-  best.x = peak.point_at(start, best.x);
-  return best;
-}
+// The same. Along the axes of a `peak` that is much like the objective's own, it takes few steps.
+Optimum climb_from(const Objective& objective, std::vector<double> start, std::optional<Peak> peak,
+                   const OptimiserSettings& settings);
 
 }  // namespace detail
 
@@ -154,7 +142,6 @@ class ParameterPosterior {
 
 #if MENTALESE_DEFINES(fitting)
 
-#include <optional>
 #include <stdexcept>
 
 #include <Eigen/Core>
@@ -168,8 +155,12 @@ namespace detail {
 // Watches the objective for L-BFGS. It keeps the best point, and ends a climb by throwing.
 class Ascent {
  public:
-  Ascent(const Objective& objective, const OptimiserSettings& settings, Numbers start)
-      : objective_(objective), settings_(settings), best_{std::move(start)} {}
+  Ascent(const Objective& objective, const OptimiserSettings& settings, Numbers start,
+         std::optional<Peak> peak)
+      : objective_(objective),
+        settings_(settings),
+        best_{std::move(start)},
+        peak_(std::move(peak)) {}
 
   Optimum run() && {
     try {
@@ -276,16 +267,21 @@ class Ascent {
   bool in_objective_ = false;
 };
 
-}  // namespace detail
-
-MENTALESE_INLINE Optimum maximise(const Objective& objective, std::vector<double> start,
-                                  const OptimiserSettings& settings) {
+MENTALESE_INLINE Optimum climb_from(const Objective& objective, std::vector<double> start,
+                                    std::optional<Peak> peak, const OptimiserSettings& settings) {
   check_nonnegative("the optimiser's tolerance", settings.tolerance);
   if (start.empty()) {
     const double value = objective({}, {});
     return {{}, value, 1, std::isfinite(value)};
   }
-  return detail::Ascent(objective, settings, std::move(start)).run();
+  return Ascent(objective, settings, std::move(start), std::move(peak)).run();
+}
+
+}  // namespace detail
+
+MENTALESE_INLINE Optimum maximise(const Objective& objective, std::vector<double> start,
+                                  const OptimiserSettings& settings) {
+  return detail::climb_from(objective, std::move(start), std::nullopt, settings);
 }
 
 }  // namespace mentalese

@@ -57,7 +57,7 @@ struct FolderSettings {
 /// - it would replace an input, or a file that is not as a run left it;
 /// - the run to resume had other settings, data, candidates or spaces, or a damaged file;
 /// - a space to reuse is missing, was left by another run, or is not as `spaces` requires.
-ComparisonResults compare_in_folder(const FolderSettings& folder, const AnsweredLists& lists,
+ComparisonResults compare_in_folder(const FolderSettings& folder, AnsweredLists lists,
                                     const std::vector<Candidate>& candidates,
                                     const ComparisonSettings& settings = {},
                                     const ComparisonResources& resources = {});

@@ -17,6 +17,7 @@
 #include <unistd.h>
 
 #include <mentalese/support/check.hpp>
+#include <mentalese/support/function_ref.hpp>
 
 namespace mentalese::io {
 namespace detail {
@@ -96,6 +97,64 @@ inline void flush_folder(const std::filesystem::path& folder) {
   close(descriptor);
 }
 
+// Writes a file's content, which may be too large to hold.
+using Content = FunctionRef<void(std::ostream&)>;
+
+// Passes what is written to it on, a piece at a time.
+class Pieces : public std::streambuf {
+ public:
+  static void pour(Content content, FunctionRef<void(std::string_view)> take) {
+    Pieces pieces(take);
+    std::ostream out(&pieces);
+    content(out);
+    pieces.overflow(EOF);
+  }
+
+ protected:
+  int_type overflow(int_type next) override {
+    take_({pbase(), pptr()});
+    setp(buffer_.data(), buffer_.data() + buffer_.size());
+    return next == EOF ? 0 : sputc(static_cast<char>(next));
+  }
+
+ private:
+  explicit Pieces(FunctionRef<void(std::string_view)> take) : take_(take) {
+    setp(buffer_.data(), buffer_.data() + buffer_.size());
+  }
+
+  FunctionRef<void(std::string_view)> take_;
+  std::array<char, 16384> buffer_{};
+};
+
+// As `write_file`.
+inline void write_content(const std::filesystem::path& path, Content content) {
+  std::string partial = path.string() + ".partial";
+  std::FILE* file = nullptr;
+  for (int attempt = 2; (file = std::fopen(partial.c_str(), "wbx")) == nullptr; ++attempt) {
+    if (errno != EEXIST || std::filesystem::is_directory(partial)) break;
+    partial = join_text(path.string(), '.', attempt, ".partial");
+  }
+  bool written = file != nullptr;
+  const auto put = [&](std::string_view piece) {
+    written = written && std::fwrite(piece.data(), 1, piece.size(), file) == piece.size();
+  };
+  try {
+    if (written) Pieces::pour(content, put);
+  } catch (...) {
+    std::fclose(file);
+    std::remove(partial.c_str());
+    throw;
+  }
+  written = written && std::fflush(file) == 0 && fsync(fileno(file)) == 0;
+  std::error_code failure(written ? 0 : errno, std::generic_category());
+  if (file != nullptr && std::fclose(file) != 0 && written)
+    failure.assign(errno, std::generic_category());
+  if (!failure) std::filesystem::rename(partial, path, failure);
+  if (!failure) return flush_folder(path.parent_path());
+  if (file != nullptr) std::remove(partial.c_str());
+  throw Error(path.string(), ": cannot write the file: ", failure.message());
+}
+
 }  // namespace detail
 
 /// Makes `content` the content of the file at `path`, in one step: whatever stops the program, the
@@ -103,22 +162,7 @@ inline void flush_folder(const std::filesystem::path& folder) {
 /// in `.partial`, so no other file is touched and writers do not mix. The folder must exist. Throws
 /// if the file cannot be written.
 inline void write_file(const std::filesystem::path& path, std::string_view content) {
-  std::string partial = path.string() + ".partial";
-  std::FILE* file = nullptr;
-  for (int attempt = 2; (file = std::fopen(partial.c_str(), "wbx")) == nullptr; ++attempt) {
-    if (errno != EEXIST || std::filesystem::is_directory(partial)) break;
-    partial = join_text(path.string(), '.', attempt, ".partial");
-  }
-  const bool written = file != nullptr &&
-                       std::fwrite(content.data(), 1, content.size(), file) == content.size() &&
-                       std::fflush(file) == 0 && fsync(fileno(file)) == 0;
-  std::error_code failure(written ? 0 : errno, std::generic_category());
-  if (file != nullptr && std::fclose(file) != 0 && written)
-    failure.assign(errno, std::generic_category());
-  if (!failure) std::filesystem::rename(partial, path, failure);
-  if (!failure) return detail::flush_folder(path.parent_path());
-  if (file != nullptr) std::remove(partial.c_str());
-  throw Error(path.string(), ": cannot write the file: ", failure.message());
+  detail::write_content(path, [&](std::ostream& out) { out << content; });
 }
 
 }  // namespace mentalese::io

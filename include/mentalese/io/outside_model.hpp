@@ -52,9 +52,8 @@ class OutsideProbabilities {
   [[nodiscard]] Numbers of(std::span<const AnsweredList> lists) const {
     Numbers p_yes;
     for (const AnsweredList& list : lists) {
-      const std::vector<TrialPlace> places = places_in({&list, 1});
       for (const PersonAnswers& person : list.people) {
-        for (const TrialPlace& place : places) {
+        for (const TrialPlace& place : places_in({&list, 1})) {
           const std::optional<bool> answer = person.answers[place.trial];
           const double p = answer ? find(person.participant, place) : std::nan("");
           p_yes.push_back(answer == false ? 1 - p : p);

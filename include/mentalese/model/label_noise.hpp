@@ -40,8 +40,12 @@ class Labels {
       weights_.resize(size(), 1);
       weights_.insert(weights_.end(), weights.begin(), weights.end());
     }
+    if (labels.size() != 1) {
+      while (starts_.size() <= sets_) starts_.push_back(starts_.back() + 1);
+      starts_.push_back(size() + labels.size());
+    }
     labels_.insert(labels_.end(), labels.begin(), labels.end());
-    starts_.push_back(labels_.size());
+    ++sets_;
   }
 
   /// The number of inputs.
@@ -62,9 +66,12 @@ class Labels {
     return all;
   }
   /// The number of sets.
-  [[nodiscard]] std::size_t sets() const { return starts_.size() - 1; }
+  [[nodiscard]] std::size_t sets() const { return sets_; }
   /// The index of a set's first input; for `sets()`, the number of inputs.
-  [[nodiscard]] std::size_t start(std::size_t set) const { return starts_[set]; }
+  [[nodiscard]] std::size_t start(std::size_t set) const {
+    const std::size_t listed = std::min(set, starts_.size() - 1);
+    return starts_[listed] + (set - listed);
+  }
   /// How many of the first `sets` gave feedback. Memory fades with those alone.
   [[nodiscard]] std::size_t taught(std::size_t sets) const {
     return sets -
@@ -73,9 +80,10 @@ class Labels {
 
  private:
   std::vector<bool> labels_;
-  std::vector<std::size_t> starts_{0};
-  std::vector<double> weights_;      // up to the last set that has any but 1
-  std::vector<std::size_t> silent_;  // the sets that show no label
+  std::size_t sets_ = 0;
+  std::vector<std::size_t> starts_{0};  // up to the end of the last set of any size but 1
+  std::vector<double> weights_;         // up to the last set that has any but 1
+  std::vector<std::size_t> silent_;     // the sets that show no label
 };
 
 /// How labels come about, and how they are forgotten.
@@ -128,38 +136,28 @@ class LabelScore {
     return sum;
   }
 
-  /// The log-likelihood of the false labels and that of the true ones. Throws as above.
-  [[nodiscard]] std::array<double, 2> split(const Bits& extension) const {
-    check_inputs(extension);
-    if (upper_bound_ == impossible) return {impossible, impossible};
-    // Each is the score of being right on the other kind of label, less what that earns.
-    std::array sums{-perfect_[1], -perfect_[0]};
-    for (std::size_t i = 0; i < bytes_.size(); ++i) {
-      sums[0] += bytes_[i][extension.byte(i) | truth_.byte(i)];
-      sums[1] += bytes_[i][extension.byte(i) & truth_.byte(i)];
-    }
-    return sums;
-  }
-
   /// What `split` has summed of an extension's first inputs.
   struct Sums {
     std::size_t bytes = 0;
     std::array<double, 2> halves{};
   };
 
-  /// The same, going on from `sums`, which it brings up to date. They must be of this extension,
-  /// from a score of the same labels and noise that had seen no more sets. Memory must not decay.
-  [[nodiscard]] std::array<double, 2> split(const Bits& extension, Sums& sums) const {
+  /// The log-likelihood of the false labels and that of the true ones. Throws as above. It goes on
+  /// from any `sums`, and brings them up to date. They must be of this extension, from a score of
+  /// the same labels and noise that had seen no more sets, and memory must not decay.
+  [[nodiscard]] std::array<double, 2> split(const Bits& extension, Sums* sums = nullptr) const {
     check_inputs(extension);
-    if (upper_bound_ == impossible || bytes_.empty()) return split(extension);
+    if (upper_bound_ == impossible) return {impossible, impossible};
+    if (bytes_.empty()) return {0, 0};
+    // Each is the score of being right on the other kind of label, less what that earns.
     const auto with = [&](const std::array<double, 2>& halves, std::size_t i) {
       return std::array{halves[0] + bytes_[i][extension.byte(i) | truth_.byte(i)],
                         halves[1] + bytes_[i][extension.byte(i) & truth_.byte(i)]};
     };
     // The last byte may have inputs that are yet to be seen.
-    Sums own = sums;
+    Sums own = sums != nullptr ? *sums : Sums{};
     for (; own.bytes + 1 < bytes_.size(); ++own.bytes) own.halves = with(own.halves, own.bytes);
-    sums = own;
+    if (sums != nullptr) *sums = own;
     const std::array<double, 2> all = with(own.halves, own.bytes);
     return {all[0] - perfect_[1], all[1] - perfect_[0]};
   }

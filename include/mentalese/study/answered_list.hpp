@@ -17,6 +17,8 @@
 #include <utility>
 #include <vector>
 
+#include <range/v3/view/facade.hpp>
+
 #include <mentalese/model/label_noise.hpp>
 #include <mentalese/model/responses.hpp>
 #include <mentalese/support/check.hpp>
@@ -269,32 +271,59 @@ struct TrialPlace {
   }
 };
 
-/// Every trial of some lists, in the order of every per-trial term: by list, set and object.
-inline std::vector<TrialPlace> places_in(std::span<const AnsweredList> lists) {
-  std::size_t count = 0;
-  for (const AnsweredList& list : lists) count += list.labels.size();
-  std::vector<TrialPlace> places;
-  places.reserve(count);
-  for (std::size_t i = 0; i < lists.size(); ++i) {
-    const Labels& labels = lists[i].labels;
-    for (std::size_t set = 0; set < labels.sets(); ++set) {
-      for (std::size_t trial = labels.start(set); trial < labels.start(set + 1); ++trial)
-        places.push_back({lists[i], i, set, trial});
-    }
+/// A range-v3 view of the `TrialPlace`s of some lists, by list, set and object. It must not outlive
+/// them.
+class TrialPlaces : public ranges::view_facade<TrialPlaces, ranges::finite> {
+ public:
+  TrialPlaces() = default;
+  /// With `by_question`, it has only the first trial of each question.
+  TrialPlaces(std::span<const AnsweredList> lists, bool by_question)
+      : lists_(lists), by_question_(by_question) {
+    find_trial();
   }
-  return places;
-}
+
+ private:
+  friend ranges::range_access;
+
+  [[nodiscard]] TrialPlace read() const { return {lists_[list_], list_, set_, trial_}; }
+  [[nodiscard]] bool equal(ranges::default_sentinel_t /*end*/) const {
+    return list_ == lists_.size();
+  }
+  [[nodiscard]] bool equal(const TrialPlaces& other) const {
+    return list_ == other.list_ && trial_ == other.trial_;
+  }
+
+  void next() {
+    trial_ += by_question_ ? lists_[list_].width() : 1;
+    find_trial();
+  }
+
+  void find_trial() {
+    for (; list_ < lists_.size() && trial_ >= lists_[list_].labels.size(); ++list_)
+      set_ = trial_ = 0;
+    while (list_ < lists_.size() && lists_[list_].labels.start(set_ + 1) <= trial_) ++set_;
+  }
+
+  std::span<const AnsweredList> lists_;
+  bool by_question_ = false;
+  std::size_t list_ = 0;
+  std::size_t set_ = 0;
+  std::size_t trial_ = 0;
+};
+
+/// Every trial of some lists, in the order of every per-trial term.
+inline TrialPlaces places_in(std::span<const AnsweredList> lists) { return {lists, false}; }
 
 /// The first trial of each question of some lists. With no options, that is every trial.
-inline std::vector<TrialPlace> questions_in(std::span<const AnsweredList> lists) {
-  std::vector<TrialPlace> firsts;
-  for (const TrialPlace& place : places_in(lists)) {
-    if (place.trial % place.list.width() == 0) firsts.push_back(place);
-  }
-  return firsts;
-}
+inline TrialPlaces questions_in(std::span<const AnsweredList> lists) { return {lists, true}; }
 
 namespace detail {
+
+inline std::size_t trials_in(std::span<const AnsweredList> lists) {
+  std::size_t trials = 0;
+  for (const AnsweredList& list : lists) trials += list.labels.size();
+  return trials;
+}
 
 inline bool has_options(std::span<const AnsweredList> lists) {
   return !lists.empty() && !lists.front().options.empty();
@@ -331,6 +360,7 @@ inline std::vector<std::size_t> concept_numbers(std::span<const AnsweredList> li
 /// People's answers to every trial of some lists.
 inline std::vector<Responses> responses_in(std::span<const AnsweredList> lists) {
   std::vector<Responses> responses;
+  responses.reserve(detail::trials_in(lists));
   for (const TrialPlace& place : places_in(lists)) responses.push_back(place.responses());
   return responses;
 }

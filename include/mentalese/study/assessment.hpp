@@ -106,16 +106,7 @@ inline std::ostream& operator<<(std::ostream& out, const Assessment& score) {
 Assessment assess(std::span<const double> p_yes, std::span<const Observation> observations);
 
 /// The same for every trial of some lists, grouped by concept.
-inline Assessment assess(std::span<const double> p_yes, std::span<const AnsweredList> lists) {
-  const std::vector<std::size_t> groups = concept_numbers(lists);
-  std::vector<Observation> observations;
-  for (const TrialPlace& place : places_in(lists)) {
-    observations.push_back({place.responses(), groups[place.list_number], place.label(),
-                            detail::is_judged(place),
-                            place.list.tally(place.trial).no - place.responses().no});
-  }
-  return assess(p_yes, observations);
-}
+Assessment assess(std::span<const double> p_yes, std::span<const AnsweredList> lists);
 
 /// An estimate of the log-likelihood of a model that knew each trial's true rate of yes, which no
 /// model of the average person can expect to pass. It scores each trial by its own observed rate,
@@ -147,23 +138,70 @@ std::vector<Standing> standings(std::span<const Assessment> models);
 #include <algorithm>
 #include <array>
 
+#include <range/v3/view/transform.hpp>
+
 #include <mentalese/support/series.hpp>
 
 namespace mentalese {
 namespace detail {
 
+// The means and moments of pairs that are not kept, by Welford's method.
 struct Scatter {
-  Numbers model;
-  Numbers people;
+  double count = 0;
+  double model = 0;
+  double people = 0;
+  double model_squares = 0;
+  double people_squares = 0;
+  double products = 0;
 
   void add(double predicted, double observed) {
-    model.push_back(predicted);
-    people.push_back(observed);
+    ++count;
+    const double model_step = predicted - model;
+    const double people_step = observed - people;
+    model += model_step / count;
+    people += people_step / count;
+    model_squares += model_step * (predicted - model);
+    people_squares += people_step * (observed - people);
+    products += model_step * (observed - people);
   }
+
   [[nodiscard]] double r2() const {
-    return model.size() < 3 ? not_a_number : r_squared(model, people);
+    const double square = (products / model_squares) * (products / people_squares);
+    return count < 3 || !std::isfinite(square) ? not_a_number : std::min(square, 1.0);
   }
 };
+
+// Takes any range of `count` observations.
+template <class Observations>
+Assessment assess_each(std::span<const double> p_yes, const Observations& observations,
+                       std::size_t count) {
+  if (p_yes.size() != count)
+    throw Error("the model has ", p_yes.size(), " predictions for ", count, " trials");
+  Assessment result;
+  Scatter trials;
+  std::vector<Scatter> accuracies;  // of each group's trials
+  for (auto next = p_yes.begin(); const Observation& observation : observations) {
+    const auto& [responses, group, label, is_judged, elsewhere] = observation;
+    const double p = *next++;
+    check_between("a group's number", static_cast<double>(group), 0, 1e7);
+    accuracies.resize(std::max(accuracies.size(), group + 1));
+    result.by_group.resize(accuracies.size());
+    if (responses == Responses{} && elsewhere == 0) continue;
+    result.by_group[group] += std::isnan(p) ? p : response_log_likelihood(p, responses).value;
+    const double share =
+        responses.yes / (static_cast<double>(responses.yes) + responses.no + elsewhere);
+    trials.add(p, share);
+    if (is_judged) accuracies[group].add(label ? p : 1 - p, label ? share : 1 - share);
+  }
+  Scatter means;
+  for (const Scatter& own : accuracies) {
+    if (own.count > 0) means.add(own.model, own.people);
+  }
+  result.log_likelihood = total_of(result.by_group);
+  result.r2_response = trials.r2();
+  result.r2_mean = means.r2();
+  return result;
+}
 
 // As `noise_ceiling`, with half a nat for each share that is fitted.
 class Ceiling {
@@ -194,34 +232,19 @@ class Ceiling {
 
 MENTALESE_INLINE Assessment assess(std::span<const double> p_yes,
                                    std::span<const Observation> observations) {
-  if (p_yes.size() != observations.size()) {
-    throw Error("the model has ", p_yes.size(), " predictions for ", observations.size(),
-                " trials");
-  }
-  Assessment result;
-  detail::Scatter trials;
-  std::vector<detail::Scatter> accuracies;  // of each group's trials
-  for (std::size_t i = 0; i < p_yes.size(); ++i) {
-    const auto& [responses, group, label, is_judged, elsewhere] = observations[i];
-    check_between("a group's number", static_cast<double>(group), 0, 1e7);
-    accuracies.resize(std::max(accuracies.size(), group + 1));
-    result.by_group.resize(accuracies.size());
-    if (responses == Responses{} && elsewhere == 0) continue;
-    const double p = p_yes[i];
-    result.by_group[group] += std::isnan(p) ? p : response_log_likelihood(p, responses).value;
-    const double share =
-        responses.yes / (static_cast<double>(responses.yes) + responses.no + elsewhere);
-    trials.add(p, share);
-    if (is_judged) accuracies[group].add(label ? p : 1 - p, label ? share : 1 - share);
-  }
-  detail::Scatter means;
-  for (auto& [model, people] : accuracies) {
-    if (!model.empty()) means.add(detail::subtract_mean(model), detail::subtract_mean(people));
-  }
-  result.log_likelihood = detail::total_of(result.by_group);
-  result.r2_response = trials.r2();
-  result.r2_mean = means.r2();
-  return result;
+  return detail::assess_each(p_yes, observations, observations.size());
+}
+
+MENTALESE_INLINE Assessment assess(std::span<const double> p_yes,
+                                   std::span<const AnsweredList> lists) {
+  const std::vector<std::size_t> groups = concept_numbers(lists);
+  const auto observation = [&](const TrialPlace& place) {
+    return Observation{place.responses(), groups[place.list_number], place.label(),
+                       detail::is_judged(place),
+                       place.list.tally(place.trial).no - place.responses().no};
+  };
+  return detail::assess_each(p_yes, places_in(lists) | ranges::views::transform(observation),
+                             detail::trials_in(lists));
 }
 
 MENTALESE_INLINE double noise_ceiling(std::span<const Responses> responses) {

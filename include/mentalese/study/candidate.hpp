@@ -153,7 +153,8 @@ inline Term accuracy_curve(const Labels& labels) {
 
 /// What a candidate's model is built from. The spans last only as long as the call.
 struct ModelContext {
-  /// The lists to predict. A fair model reads no responses, and only the labels of earlier sets.
+  /// The lists to predict. They may be any few of the comparison's, so predict each from itself
+  /// alone. A fair model reads no responses, and only the labels of earlier sets.
   std::span<const AnsweredList> lists;
   /// The same lists behind the grammar's evaluator, and its hypotheses: none without a grammar.
   /// Where a grammar of yes or no meets a list with options, each option in turn has a lesson.

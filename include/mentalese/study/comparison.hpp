@@ -18,8 +18,7 @@ namespace mentalese {
 /// With several ranks, each makes the same call and gets the same results. Before any long work it
 /// throws if a setting is out of range, a candidate is incomplete or cannot read the lists, a name
 /// is repeated, nothing is held out or answered, or the ranks were given different arguments.
-ComparisonResults compare_candidates(const AnsweredLists& lists,
-                                     const std::vector<Candidate>& candidates,
+ComparisonResults compare_candidates(AnsweredLists lists, const std::vector<Candidate>& candidates,
                                      const ComparisonSettings& settings = {},
                                      const ComparisonResources& resources = {});
 

@@ -230,16 +230,15 @@ void for_each_answer(std::span<const AnsweredList> scored, const CandidateFit& f
   std::span<const double> shared = fit.held_out;
   std::span<const double> own = fit.people.held_out;
   for (const AnsweredList& list : scored) {
-    const std::vector<TrialPlace> places = places_in({&list, 1});
     for (const PersonAnswers& person : list.people) {
-      for (const TrialPlace& place : places) {
+      for (const TrialPlace& place : places_in({&list, 1})) {
         const double p = (own.empty() ? shared : own)[place.trial];
         if (const auto yes = person.answers[place.trial])
           visit({person, place, *yes ? place.choice() : 0, *yes ? p : 1 - p});
       }
-      own = own.subspan(std::min(own.size(), places.size()));
+      own = own.subspan(std::min(own.size(), list.labels.size()));
     }
-    shared = shared.subspan(places.size());
+    shared = shared.subspan(list.labels.size());
   }
 }
 

@@ -196,7 +196,12 @@ inline Candidate candidate_over(std::string name, std::vector<Feature> features,
         join_text(feature.name, feature.continuous ? '~' : kind, listed(feature.values));
   }
   candidate.model = [model, features = std::move(features)](const ModelContext& context) {
-    return model(context.lists, features);
+    if (!features.empty()) return model(context.lists, features);
+    // Each call has other lists, which would give such a feature another scale.
+    const std::vector<Feature> found = features_in(context.lists);
+    if (std::ranges::any_of(found, &Feature::continuous))
+      throw Error("a feature is continuous, so give the candidate the experiment's `features`");
+    return model(context.lists, found);
   };
   return candidate;
 }
@@ -232,7 +237,7 @@ inline Term context_model(std::span<const AnsweredList> lists,
   return detail::answers_by(lists, logs);
 }
 
-/// The `context_model` over `features`, named `gcm`.
+/// The `context_model` over `features`, named `gcm`. They must be given if any is continuous.
 inline Candidate context_candidate(std::vector<Feature> features = {}) {
   return detail::candidate_over("gcm", std::move(features), context_model);
 }

@@ -7,7 +7,6 @@
 #include <cstddef>
 #include <functional>
 #include <map>
-#include <memory>
 #include <optional>
 #include <ostream>
 #include <sstream>
@@ -37,10 +36,9 @@ struct DataSet {
 
   /// Every trial in turn, as a range-v3 view of `AnsweredTrial`s. It must not outlive the data.
   [[nodiscard]] auto trials() const& requires std::same_as<Answer, bool> {
-    const auto places = std::make_shared<const std::vector<TrialPlace>>(places_in(lists));
-    return *places | ranges::views::transform([places](const TrialPlace& place) {
-      return AnsweredTrial<Input>{place.input<Input>(), place.label(), place.responses()};
-    });
+    return places_in(lists) | ranges::views::transform([](const TrialPlace& place) {
+             return AnsweredTrial<Input>{place.input<Input>(), place.label(), place.responses()};
+           });
   }
 
   /// The data to fit, and then the data to score, which have about `share` of the participants or

@@ -9,7 +9,6 @@
 #include <cstddef>
 #include <functional>
 #include <map>
-#include <memory>
 #include <optional>
 #include <set>
 #include <span>
@@ -17,6 +16,9 @@
 #include <string_view>
 #include <utility>
 #include <vector>
+
+#include <boost/smart_ptr/intrusive_ptr.hpp>
+#include <boost/smart_ptr/intrusive_ref_counter.hpp>
 
 #include <mentalese/model/responses.hpp>
 #include <mentalese/study/answered_list.hpp>
@@ -32,21 +34,26 @@ using FeatureValues = std::map<std::string, std::string, std::less<>>;
 class Stimulus {
  public:
   /// The stimulus with these values.
-  explicit Stimulus(FeatureValues values)
-      : values_(std::make_shared<const FeatureValues>(std::move(values))) {}
+  explicit Stimulus(FeatureValues values) : shared_(new Shared(std::move(values))) {}
 
   /// Its value of each feature.
-  [[nodiscard]] const FeatureValues& values() const { return *values_; }
+  [[nodiscard]] const FeatureValues& values() const { return shared_->values; }
 
   friend bool operator==(const Stimulus& a, const Stimulus& b) {
-    return a.values_ == b.values_ || a.values() == b.values();
+    return a.shared_ == b.shared_ || a.values() == b.values();
   }
   friend bool operator<(const Stimulus& a, const Stimulus& b) {
-    return a.values_ != b.values_ && a.values() < b.values();
+    return a.shared_ != b.shared_ && a.values() < b.values();
   }
 
  private:
-  std::shared_ptr<const FeatureValues> values_;
+  struct Shared : boost::intrusive_ref_counter<Shared> {
+    explicit Shared(FeatureValues own) : values(std::move(own)) {}
+
+    FeatureValues values;
+  };
+
+  boost::intrusive_ptr<const Shared> shared_;  // half the size of a `shared_ptr`, in every trial
 };
 
 /// One dimension on which stimuli differ.

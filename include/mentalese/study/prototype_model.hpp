@@ -15,34 +15,45 @@
 namespace mentalese {
 namespace detail {
 
-// How far each question is from a category's members of earlier sets, in one feature.
-inline Term distance_to_centre(std::span<const AnsweredList> lists, const Feature& feature,
-                               std::size_t label, const Term& baseline) {
-  Numbers targets;  // where the centre would be if it were the stimulus
+// For each question, the sum of `amount(member)` over a category's members of earlier sets that
+// have the same `key`.
+template <class Key, class Amount>
+Term sum_over_members(std::span<const AnsweredList> lists, std::size_t label, const Key& key,
+                      const Amount& amount) {
   Numbers sums;
-  Numbers counts;
+  sums.reserve(trials_in(lists));
   for (const AnsweredList& list : lists) {
-    std::map<double, double> sum_for;  // by nominal value, or all under 0
-    std::vector<double> unseen;        // members whose set has not ended
-    double count = 0;
+    std::map<double, double> sum_for;
+    std::vector<Stimulus> unseen;  // members whose set has not ended
     for (const TrialPlace& place : questions_in({&list, 1})) {
-      for (; place.object() == 0 && !unseen.empty(); unseen.pop_back(), ++count)
-        sum_for[feature.ordered ? 0 : unseen.back()] += feature.ordered ? unseen.back() : 1;
-      const double own = coordinate_of(place.input<Stimulus>(), feature);
-      targets.push_back(feature.ordered ? own : 1);
-      sums.push_back(sum_for[feature.ordered ? 0 : own]);
-      counts.push_back(count);
-      if (list.label_of(place.question()) == label) unseen.push_back(own);
+      for (; place.object() == 0 && !unseen.empty(); unseen.pop_back())
+        sum_for[key(unseen.back())] += amount(unseen.back());
+      sums.push_back(sum_for[key(place.input<Stimulus>())]);
+      if (list.label_of(place.question()) == label) unseen.push_back(place.input<Stimulus>());
     }
   }
+  return Term(std::move(sums));
+}
+
+inline double one_for_any(const Stimulus& /*stimulus*/) { return 1; }
+
+// How far each question is from a category's `members` of earlier sets, in one feature.
+inline Term distance_to_centre(std::span<const AnsweredList> lists, const Feature& feature,
+                               std::size_t label, const Term& members, const Term& baseline) {
+  const auto coordinate = [&](const Stimulus& one) { return coordinate_of(one, feature); };
+  Numbers targets;  // where the centre would be if it were the stimulus
+  for (const TrialPlace& place : questions_in(feature.ordered ? lists : lists.first(0)))
+    targets.push_back(coordinate(place.input<Stimulus>()));
+  const Term sums = feature.ordered ? sum_over_members(lists, label, one_for_any, coordinate)
+                                    : sum_over_members(lists, label, coordinate, one_for_any);
   const double middle = feature.ordered ? 0.5 : 1 / static_cast<double>(feature.values.size());
-  const Term centre =
-      (Term(std::move(sums)) + baseline * middle) / (Term(std::move(counts)) + baseline);
+  const Term centre = (sums + baseline * middle) / members;
   // Rounded off at 0, where a crease would keep a fit from converging.
-  return elementwise(centre, Term(std::move(targets)), [](double a, double b) {
-    const double distance = std::sqrt((a - b) * (a - b) + 1e-4);
-    return Partials{distance, (a - b) / distance, (b - a) / distance};
-  });
+  return elementwise(centre, feature.ordered ? Term(std::move(targets)) : 1.0,
+                     [](double a, double b) {
+                       const double distance = std::sqrt((a - b) * (a - b) + 1e-4);
+                       return Partials{distance, (a - b) / distance, (b - a) / distance};
+                     });
 }
 
 }  // namespace detail
@@ -60,15 +71,19 @@ inline Term prototype_model(std::span<const AnsweredList> lists,
   const Term baseline = Parameter{"baseline", 1, 1e-3, 100};
   std::vector<Term> logs(detail::most_choices(lists), 0.0);
   for (std::size_t label = 0; label < logs.size(); ++label) {
+    const Term members =
+        baseline + detail::sum_over_members(lists, label, detail::one_for_any, detail::one_for_any);
     for (const Feature& feature : features) {
-      logs[label] = logs[label] - Parameter{"attention_" + feature.name, 2, 0, 100} *
-                                      detail::distance_to_centre(lists, feature, label, baseline);
+      logs[label] =
+          logs[label] - Parameter{"attention_" + feature.name, 2, 0, 100} *
+                            detail::distance_to_centre(lists, feature, label, members, baseline);
     }
   }
   return detail::answers_by(lists, logs);
 }
 
-/// The `prototype_model` over `features`, named `prototype`.
+/// The `prototype_model` over `features`, named `prototype`. They must be given if any is
+/// continuous.
 inline Candidate prototype_candidate(std::vector<Feature> features = {}) {
   return detail::candidate_over("prototype", std::move(features), prototype_model);
 }

@@ -45,12 +45,11 @@ struct Marginal : PosteriorSummary {
   }
 };
 
-/// Samples the posterior of a model's parameters by Hamiltonian Monte Carlo, and gives each one's
-/// marginal by name. `p_yes`, `responses` and `start` are as for `fit`, whose values make a good
-/// start. Throws as `fit` does, and unless there is a chain of at least 4 draws.
-inline std::map<std::string, Marginal> sample_parameters(
-    const Term& p_yes, const std::vector<Responses>& responses, const Values& start = {},
-    const SamplingSettings& settings = {}, ParameterPriors priors = ParameterPriors::weak) {
+namespace detail {
+
+inline std::map<std::string, Marginal> marginals_of(const ParameterPosterior& posterior,
+                                                    const Values& start,
+                                                    const SamplingSettings& settings) {
   if (settings.chains == 0 || settings.draws < 4) {
     throw Error("sampling needs at least one chain of at least 4 draws");
   }
@@ -58,10 +57,9 @@ inline std::map<std::string, Marginal> sample_parameters(
     throw Error("the target acceptance must be between 0 and 1, but is ",
                 settings.target_acceptance);
   }
-  const ParameterPosterior posterior(response_log_likelihood(p_yes, responses), priors);
   const Objective density = posterior.of_coordinates();
-  const std::vector<detail::HamiltonianChain> chains = detail::hamiltonian_chains(
-      density, maximise(density, posterior.coordinates(start)).x, settings);
+  const std::vector<HamiltonianChain> chains =
+      hamiltonian_chains(density, maximise(density, posterior.coordinates(start)).x, settings);
   std::map<std::string, Marginal> marginals;
   std::size_t divergences = 0;
   for (std::size_t chain = 0; chain < chains.size(); ++chain) {
@@ -77,7 +75,7 @@ inline std::map<std::string, Marginal> sample_parameters(
     std::vector<double> all;
     for (const auto& chain : marginal.chains) all.insert(all.end(), chain.begin(), chain.end());
     std::sort(all.begin(), all.end());
-    marginal.median = detail::sorted_quantile(all, 0.5);
+    marginal.median = sorted_quantile(all, 0.5);
     marginal.interval = highest_density_interval(all);
     marginal.r_hat = r_hat(marginal.chains);
     marginal.effective_size = effective_sample_size(marginal.chains);
@@ -86,6 +84,18 @@ inline std::map<std::string, Marginal> sample_parameters(
     marginal.divergences = divergences;
   }
   return marginals;
+}
+
+}  // namespace detail
+
+/// Samples the posterior of a model's parameters by Hamiltonian Monte Carlo, and gives each one's
+/// marginal by name. `p_yes`, `responses` and `start` are as for `fit`, whose values make a good
+/// start. Throws as `fit` does, and unless there is a chain of at least 4 draws.
+inline std::map<std::string, Marginal> sample_parameters(
+    const Term& p_yes, const std::vector<Responses>& responses, const Values& start = {},
+    const SamplingSettings& settings = {}, ParameterPriors priors = ParameterPriors::weak) {
+  return detail::marginals_of(ParameterPosterior(response_log_likelihood(p_yes, responses), priors),
+                              start, settings);
 }
 
 }  // namespace mentalese

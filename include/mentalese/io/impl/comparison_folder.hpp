@@ -60,11 +60,13 @@ class ComparisonFolder : public mentalese::detail::Checkpoints {
   }
 
   void save_space(const ComparisonJob& job, const FoundSpace& space) override {
-    write(space_file(job), found_space_text(space, plan_, job, space_origin_of(job, record_.run)));
+    const std::string text = found_space_text(space, plan_, job, space_origin_of(job, record_.run));
+    write(space_file(job), [&](std::ostream& out) { out << text; });
   }
 
   void save_fit(const ComparisonJob& job, const CandidateFit& fit) override {
-    write(fit_file(job), fit_text(fit, record_.run));
+    const std::string text = fit_text(fit, record_.run);
+    write(fit_file(job), [&](std::ostream& out) { out << text << '\n'; });
   }
 
   // Writes the tables, and records that the run has finished.
@@ -74,10 +76,10 @@ class ComparisonFolder : public mentalese::detail::Checkpoints {
         record_.files.erase(std::string(table.name));  // version 1 claims every name
         continue;
       }
-      std::ostringstream text;
-      text << table.first_headings << table.later_headings << '\n';
-      table.write_rows(text, plan_, results);
-      write(std::string(table.name), std::move(text).str());
+      write(std::string(table.name), [&](std::ostream& out) {
+        out << table.first_headings << table.later_headings << '\n';
+        table.write_rows(out, plan_, results);
+      });
     }
     record_.finished = true;
     write_record();
@@ -87,8 +89,10 @@ class ComparisonFolder : public mentalese::detail::Checkpoints {
   void take_from(const ComparisonFolder& other) {
     inspect();  // a long run may have had visitors
     open();
-    for (const auto& [name, sum] : other.record_.files)
-      write(name, file_content(other.out_ / name));
+    for (const auto& [name, sum] : other.record_.files) {
+      write(name,
+            [path = other.out_ / name](std::ostream& out) { out << opened_file(path).rdbuf(); });
+    }
     record_.finished = true;
     write_record();
   }
@@ -301,7 +305,8 @@ class ComparisonFolder : public mentalese::detail::Checkpoints {
   void write_record() const { write_file(out_ / "run.json", record_.text()); }
 
   // A file is recorded before it is written, so whatever stops the run, it owns what it leaves.
-  void write(const std::string& name, std::string_view content) {
+  // The content is made twice, since the record must have its checksum first.
+  void write(const std::string& name, Content content) {
     OwnedFiles(settings_, &record_).check_replaceable(name);  // a long run may have had visitors
     const std::string sum = checksum(content);
     if (record_.files[name] == sum && exists(out_ / name)) return;
@@ -309,7 +314,7 @@ class ComparisonFolder : public mentalese::detail::Checkpoints {
     discard(name);
     record_.files[name] = sum;
     write_record();
-    write_file(out_ / name, content);
+    write_content(out_ / name, content);
     is_writing_ = false;
   }
 
@@ -361,7 +366,7 @@ class RunPlace {
 }  // namespace detail
 
 MENTALESE_INLINE ComparisonResults compare_in_folder(const FolderSettings& folder,
-                                                     const AnsweredLists& lists,
+                                                     AnsweredLists lists,
                                                      const std::vector<Candidate>& candidates,
                                                      const ComparisonSettings& settings,
                                                      const ComparisonResources& resources) {
@@ -371,7 +376,7 @@ MENTALESE_INLINE ComparisonResults compare_in_folder(const FolderSettings& folde
                                           ? detail::borrowing_from_each_other(candidates)
                                           : candidates;
   auto plan = mentalese::detail::plan_comparison(
-      lists, rows, detail::as_recorded(settings, kept.value("settings", detail::Json())),
+      std::move(lists), rows, detail::as_recorded(settings, kept.value("settings", detail::Json())),
       resources);
   std::optional<detail::RunPlace> own;  // on rank 0
   plan.sees_held_out = resources.ranks.from_leader([&] {
@@ -390,6 +395,7 @@ MENTALESE_INLINE ComparisonResults compare_in_folder(const FolderSettings& folde
     const std::vector<std::string>& more = own->folder().warnings();
     results.warnings.insert(results.warnings.end(), more.begin(), more.end());
   });
+  results.scored = std::move(plan).take_scored();
   return results;
 }
 

@@ -93,7 +93,7 @@ class OwnedFiles {
       throw Error(path.string(), ": no run wrote this file, and the results would replace it; ",
                   "move it away, or choose another output folder");
     }
-    if (checksum(file_content(path)) == record_->files.at(name)) return;
+    if (file_checksum(path) == record_->files.at(name)) return;
     // A table with other headings is no longer the run's at all.
     const bool discardable = is_job_file(name) || looks_like_output(settings_.out, name);
     if (!(discardable && settings_.overwrite)) {

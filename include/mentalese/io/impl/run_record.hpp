@@ -9,7 +9,6 @@
 #include <fstream>
 #include <map>
 #include <optional>
-#include <sstream>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -40,12 +39,10 @@ inline std::string hexadecimal(std::uint64_t number) {
   return text;
 }
 
-inline std::string file_content(const std::filesystem::path& path) {
-  const std::ifstream file(path, std::ios::binary);
+inline std::ifstream opened_file(const std::filesystem::path& path) {
+  std::ifstream file(path, std::ios::binary);
   if (!file) throw Error(path.string(), ": cannot read the file");
-  std::ostringstream content;
-  content << file.rdbuf();
-  return std::move(content).str();
+  return file;
 }
 
 // Empty if there is no such file.
@@ -58,10 +55,18 @@ inline std::string file_start(const std::filesystem::path& path) {
 }
 
 // Its size and its CRC-32, which the report checks too.
-inline std::string checksum(std::string_view content) {
+inline std::string checksum(Content content) {
   boost::crc_32_type crc;
-  crc.process_bytes(content.data(), content.size());
-  return join_text(content.size(), ':', hexadecimal(crc.checksum()).substr(8));
+  std::size_t size = 0;
+  Pieces::pour(content, [&](std::string_view piece) {
+    crc.process_bytes(piece.data(), piece.size());
+    size += piece.size();
+  });
+  return join_text(size, ':', hexadecimal(crc.checksum()).substr(8));
+}
+
+inline std::string file_checksum(const std::filesystem::path& path) {
+  return checksum([&](std::ostream& out) { out << opened_file(path).rdbuf(); });
 }
 
 template <class Value = Json>
@@ -76,7 +81,7 @@ Value stored(const Json& object, const char* key) {
 // Gives `read(document, version)`, and puts the file's name in any error.
 template <class Read>
 auto read_stored(const std::filesystem::path& path, int latest_version, const Read& read) {
-  const Json document = Json::parse(file_content(path), nullptr, false);
+  const Json document = Json::parse(opened_file(path), nullptr, false);
   if (!document.contains("format") || !document["format"].is_number_integer())
     throw Error(path.string(), ": this is not a file of a comparison, or is damaged; move it away");
   const std::int64_t version = document["format"];
@@ -227,7 +232,7 @@ inline void migrate_version_1(RunRecord& record, const std::filesystem::path& fo
   }
   const auto adopt = [&](const std::string& name) {
     if (looks_like_output(folder, name)) {
-      record.files[name] = checksum(file_content(folder / name));
+      record.files[name] = file_checksum(folder / name);
     } else if (!exists(symlink_status(folder / name))) {
       record.files[name] = "";  // it may have been half written
     }

@@ -130,7 +130,7 @@ class SpaceSource {
         const std::string name = space_file(job);
         if (!is_regular_file(path_of(job))) lacking.insert(job.space_name());
         if (lacking.contains(job.space_name()) || checksums.contains(name)) continue;
-        checksums[name] = checksum(file_content(path_of(job)));
+        checksums[name] = file_checksum(path_of(job));
         check_origin(job, record);
         as_recorded =
             as_recorded && record.files.contains(name) && record.files.at(name) == checksums[name];
@@ -194,7 +194,7 @@ class SpaceSource {
     if (lacking.contains(job.space_name())) return {};
     const std::filesystem::path path = path_of(job);
     FoundSpace space = read_found_space(path, job, plan_);
-    if (checksum(file_content(path)) != checksums.at(space_file(job)))
+    if (file_checksum(path) != checksums.at(space_file(job)))
       throw Error(path.string(), ": the file has changed during the run");
     for (const Expression& expression : space.shared) {
       if (!provenance && wanted_.max_size && expression.size() > *wanted_.max_size) {

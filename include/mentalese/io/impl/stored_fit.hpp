@@ -79,7 +79,7 @@ inline std::string fit_text(const CandidateFit& fit, const std::string& run) {
     Json& list = body["leaders"].emplace_back(Json::object());
     for (const HypothesisCurve& curve : curves) list[curve.expression] = curve.posterior;
   }
-  return dumped({{"format", fit_format}, {"run", run}, {"fit", body}}) + '\n';
+  return dumped({{"format", fit_format}, {"run", run}, {"fit", std::move(body)}});
 }
 
 // A model of each person may have `gaps`, where it knows only the answers that were given.

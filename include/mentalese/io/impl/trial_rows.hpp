@@ -238,8 +238,10 @@ class TrialRows {
     note_group(person, row, line);
     const Word* const mark = words[field::simulated].read(row, line);
     simulated = simulated || truth_of(value_of(mark)) == true;
-    runs[name(field::concept_name, row, line)][name(field::list, row, line)][person].push_back(
-        entry);
+    Run& run = runs[name(field::concept_name, row, line)][name(field::list, row, line)][person];
+    // These take most of the reader's memory, and doubling would waste a third of it.
+    if (run.size() == run.capacity()) run.reserve(run.size() + run.size() / 8 + 4);
+    run.push_back(entry);
   }
 
   // A column that is merely headed `group` may be of something else than people.

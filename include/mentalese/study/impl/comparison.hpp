@@ -141,20 +141,21 @@ MENTALESE_INLINE ComparisonResults run_comparison(const ComparisonPlan& plan,
     results = {ranking_of(plan, fits, concepts), scored_concepts(plan.scored(), concepts),
                warnings_about(plan, fits), difficulty_trials(concepts)};
     results.people = scored_people(plan, results.ranking);
-    results.scored.assign(plan.scored().begin(), plan.scored().end());
   });
   return results;
 }
 
 }  // namespace detail
 
-MENTALESE_INLINE ComparisonResults compare_candidates(const AnsweredLists& lists,
+MENTALESE_INLINE ComparisonResults compare_candidates(AnsweredLists lists,
                                                       const std::vector<Candidate>& candidates,
                                                       const ComparisonSettings& settings,
                                                       const ComparisonResources& resources) {
   detail::Checkpoints none;
-  return detail::run_comparison(detail::plan_comparison(lists, candidates, settings, resources),
-                                resources, none);
+  auto plan = detail::plan_comparison(std::move(lists), candidates, settings, resources);
+  ComparisonResults results = detail::run_comparison(plan, resources, none);
+  results.scored = std::move(plan).take_scored();
+  return results;
 }
 
 }  // namespace mentalese

@@ -11,6 +11,7 @@
 #include <set>
 #include <span>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include <boost/hana/accessors.hpp>
@@ -87,12 +88,6 @@ inline bool has_small_table(const Candidate& candidate) {
   return true;
 }
 
-inline std::size_t trials_in(std::span<const AnsweredList> lists) {
-  std::size_t trials = 0;
-  for (const AnsweredList& list : lists) trials += list.labels.size();
-  return trials;
-}
-
 inline double count_answers(std::span<const AnsweredList> lists) {
   double answers = 0;
   for (const AnsweredList& list : lists) {
@@ -137,6 +132,7 @@ struct ComparisonPlan {
   std::map<std::string, std::uint64_t> simpler_fingerprints{};  // of what each one borrows from
   std::optional<Folds> folds{};
   std::vector<AnsweredList> held_out_parts{};  // of the training lists, by list and then fold
+  std::vector<std::size_t> held_out_by{};      // the fold of each of those
   bool enumerates = false;                     // every space, so that nothing is searched
   Purpose purpose = Purpose::compare;
   std::set<const RuleTable*> summed{};  // the grammars that get an `exact_space`
@@ -166,6 +162,10 @@ struct ComparisonPlan {
   [[nodiscard]] std::span<const AnsweredList> scored() const {
     return settings.folds > 0 ? std::span(held_out_parts) : test();
   }
+  std::vector<AnsweredList> take_scored() && {
+    lists.erase(lists.begin(), lists.begin() + std::ssize(train()));
+    return std::move(settings.folds > 0 ? held_out_parts : lists);
+  }
 };
 
 // What the search of one job found.
@@ -190,7 +190,7 @@ class Checkpoints {
 // The folder's code calls these three, and need not compile them again.
 
 // Every rank makes one, which checks the arguments. The candidates must outlive it.
-ComparisonPlan plan_comparison(const AnsweredLists& data, const std::vector<Candidate>& candidates,
+ComparisonPlan plan_comparison(AnsweredLists data, const std::vector<Candidate>& candidates,
                                const ComparisonSettings& settings,
                                const ComparisonResources& resources,
                                Purpose purpose = Purpose::compare);
@@ -198,7 +198,8 @@ ComparisonPlan plan_comparison(const AnsweredLists& data, const std::vector<Cand
 // Those of the job's fit to the training lists.
 std::vector<Parameter> parameters_of(const ComparisonPlan& plan, const ComparisonJob& job);
 
-// Does the work of `compare_candidates`. Every rank calls it.
+// Does the work of `compare_candidates`, but leaves the scored lists in the plan. Every rank calls
+// it.
 ComparisonResults run_comparison(const ComparisonPlan& plan, const ComparisonResources& resources,
                                  Checkpoints& checkpoints);
 

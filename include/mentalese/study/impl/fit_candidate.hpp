@@ -20,18 +20,11 @@
 #include <mentalese/space/refresh.hpp>
 #include <mentalese/study/fit.hpp>
 #include <mentalese/study/impl/fit_people.hpp>
-#include <mentalese/study/impl/job_spaces.hpp>
+#include <mentalese/study/impl/list_model.hpp>
 #include <mentalese/study/sample_parameters.hpp>
 #include <mentalese/support/prebuilt.hpp>
 
 namespace mentalese::detail {
-
-inline std::vector<AnsweredList> fitted_in(const ComparisonPlan& plan, std::size_t fold) {
-  std::vector<AnsweredList> fitted;
-  for (ListPart& part : plan.folds->fitted(plan.train(), fold))
-    fitted.push_back(std::move(part.list));
-  return fitted;
-}
 
 // Evenly spaced lists of each concept, with a few thousand answers. None unless they are a third of
 // the trials at most.
@@ -50,18 +43,16 @@ inline std::vector<AnsweredList> pilot_of(std::span<const AnsweredList> lists) {
 MENTALESE_INLINE std::vector<Parameter> parameters_of(const ComparisonPlan& plan,
                                                       const ComparisonJob& job) {
   const Candidate& candidate = *job.candidate;
-  const std::span<const AnsweredList> lists = plan.train();
-  SharedSpace space;
-  if (candidate.table != nullptr) {
+  const auto spaces_of = [&](std::span<const AnsweredList> lists) {
+    SpacedLessons spaced{nullptr, lessons_in(lists, candidate)};
+    if (candidate.table == nullptr) return spaced;
     Random random(1);
     const std::size_t size = std::min<std::size_t>(*plan.settings.max_size, 64);  // quick to run
-    space = std::make_shared<CollapsedSpace>(
-        collapse(std::vector{Generator(*candidate.table)(random, size)},
-                 classifiers_of(lessons_in(lists, candidate)), 1));
-  }
-  return ListModel(candidate, lists, {space, lessons_in(lists, candidate)}, 1)
-      .scored()
-      .parameters();
+    spaced.space = std::make_shared<CollapsedSpace>(collapse(
+        std::vector{Generator(*candidate.table)(random, size)}, classifiers_of(spaced.lessons), 1));
+    return spaced;
+  };
+  return ListModel(candidate, plan.train(), spaces_of, 1).log_likelihood().parameters();
 }
 
 class CandidateFitter {
@@ -87,7 +78,7 @@ class CandidateFitter {
   [[nodiscard]] CandidateFit predict(std::span<const AnsweredList> lists,
                                      const Values& values) const {
     CandidateFit result;
-    model_of(lists).predict(values).append_to(result);
+    model_of(lists).add_predictions(values, result);
     return result;
   }
 
@@ -109,10 +100,12 @@ class CandidateFitter {
       best = fit_to(model, best.values, *settings_.starts);
     }
     CandidateFit result = summary_of(model, best);
-    result.train = model.predict(best.values).p_yes;
+    CandidateFit own;
+    model.add_predictions(best.values, own);
+    result.train = std::move(own.held_out);
     add_details(model, result);
     if (plan_.test().empty()) return result;
-    model_of(plan_.test()).predict(best.values).append_to(result);
+    model_of(plan_.test()).add_predictions(best.values, result);
     std::vector<std::size_t> places(plan_.test().size());
     std::iota(places.begin(), places.end(), 0);
     add_top_hypotheses(best.values, places, result);
@@ -122,31 +115,31 @@ class CandidateFitter {
   // Each answer is predicted by a fit to those of the other folds.
   [[nodiscard]] CandidateFit cross_validate() const {
     const std::span<const AnsweredList> lists = plan_.train();
-    std::multimap<std::size_t, std::pair<Predictions, Values>> by_list;
     CandidateFit result;
     bool converged = true;
-    Values start;
+    std::vector<Values> by_fold;
     for (std::size_t fold = 0; fold < settings_.folds; ++fold) {
-      const std::vector<AnsweredList> others = fitted_in(plan_, fold);
+      std::vector<AnsweredList> others;
+      for (ListPart& part : plan_.folds->fitted(lists, fold))
+        others.push_back(std::move(part.list));
       const ListModel model = model_of(others);
       const Fit best = fit_to(model, {}, *settings_.starts);
       converged = converged && best.converged;
-      start = best.values;
+      by_fold.push_back(best.values);
       if (settings_.folds == 1) add_details(model, result = summary_of(model, best));
-      for (const auto& [source, list] : plan_.folds->held_out(lists, fold))
-        by_list.emplace(source, std::pair(model_of({&list, 1}).predict(best.values), best.values));
     }
     // The parameters that are reported come from all the answers, and predict none.
     if (settings_.folds > 1) {
       const ListModel model = model_of(lists);
-      add_details(model, result = summary_of(model, fit_to(model, start, 1)));
+      add_details(model, result = summary_of(model, fit_to(model, by_fold.back(), 1)));
     }
     result.converged = result.converged && converged;
     const std::vector<std::size_t> shown = longest_lists(plan_.scored());
-    for (std::size_t place = 0; const auto& [source, part] : by_list) {
-      part.first.append_to(result);
-      if (std::ranges::count(shown, place) > 0) add_top_hypotheses(part.second, {place}, result);
-      ++place;
+    result.held_out.reserve(trials_in(plan_.scored()));
+    for (std::size_t place = 0; place < plan_.scored().size(); ++place) {
+      const Values& values = by_fold[plan_.held_out_by[place]];
+      model_of(plan_.scored().subspan(place, 1)).add_predictions(values, result);
+      if (std::ranges::count(shown, place) > 0) add_top_hypotheses(values, {place}, result);
     }
     return result;
   }
@@ -188,7 +181,7 @@ class CandidateFitter {
   }
 
   [[nodiscard]] ListModel model_of(std::span<const AnsweredList> lists) const {
-    return {candidate_, lists, spaces_.of(lists), threads_};
+    return {candidate_, lists, [this](auto part) { return spaces_.of(part); }, threads_};
   }
 
   [[nodiscard]] Fit climb(const ListModel& model, const Values& start, std::size_t starts) const {
@@ -212,7 +205,7 @@ class CandidateFitter {
         first.converged ? peak_at(rough.of_parameters(), x) : std::nullopt;
     if (!peak) return climb(model, first.values, 1);
     const double scale = count_answers(model.lists()) / count_answers(few);
-    const Optimum best = maximise_near(whole.of_parameters(), x, *peak, scale, optimiser_);
+    const Optimum best = climb_from(whole.of_parameters(), x, peak->sharpened(scale), optimiser_);
     const Values values = whole.values(best.x);
     return {values, total_of(model.log_likelihood()(values)), best.converged,
             first.evaluations + best.evaluations};
@@ -220,7 +213,7 @@ class CandidateFitter {
 
   [[nodiscard]] CandidateFit summary_of(const ListModel& model, const Fit& best) const {
     CandidateFit result{{}, best.converged, best.evaluations, spaces_.size()};
-    for (const Parameter& parameter : model.scored().parameters())
+    for (const Parameter& parameter : model.log_likelihood().parameters())
       result.parameters.push_back({parameter.name, best.values.at(parameter.name)});
     if (candidate_.person_model) result.people.train_log_likelihood = best.log_likelihood;
     result.left_out = spaces_.concepts_left_out();
@@ -259,8 +252,8 @@ class CandidateFitter {
     const SamplingSettings sampling{.draws = settings_.samples,
                                     .warm_up = std::min<std::size_t>(settings_.samples, 100),
                                     .seed = seed_};
-    const auto marginals = sample_parameters(model.scored(), model.responses(), start, sampling,
-                                             *settings_.parameter_priors);
+    const auto marginals = marginals_of(
+        ParameterPosterior(model.log_likelihood(), *settings_.parameter_priors), start, sampling);
     for (ParameterEstimate& parameter : result.parameters) {
       const Marginal& m = marginals.at(parameter.name);
       parameter.posterior = static_cast<const PosteriorSummary&>(m);

@@ -13,7 +13,7 @@
 #include <vector>
 
 #include <mentalese/fitting/curvature.hpp>
-#include <mentalese/study/impl/job_spaces.hpp>
+#include <mentalese/study/impl/list_model.hpp>
 
 namespace mentalese::detail {
 
@@ -144,7 +144,7 @@ inline std::vector<PersonFit> fit_people(std::span<const AnsweredList> lists,
   for (const auto& person : by_name) order.push_back(&person);
   std::vector<std::optional<PersonFitter>> fitters(order.size());
   parallel_for(order.size(), threads, [&](std::size_t i) {
-    const ListModel model(candidate, order[i]->second, spaces.of(order[i]->second), 1);
+    const ModelPart model(candidate, order[i]->second, spaces.of(order[i]->second), 1);
     fitters[i].emplace(model.log_likelihood(), group);
   });
   settings.tolerance = 1e-4;

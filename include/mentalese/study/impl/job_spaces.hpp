@@ -1,6 +1,6 @@
 #pragma once
 
-// The hypotheses that one job of a comparison may use on each list, and its model of them.
+// The hypotheses that one job of a comparison may use on each list.
 
 #include <algorithm>
 #include <cstddef>
@@ -11,13 +11,11 @@
 #include <utility>
 #include <vector>
 
-#include <mentalese/expression/print.hpp>
 #include <mentalese/space/enumerate_space.hpp>
 #include <mentalese/space/exact_space.hpp>
 #include <mentalese/space/shortest_space.hpp>
 #include <mentalese/study/choices.hpp>
 #include <mentalese/study/impl/comparison_plan.hpp>
-#include <mentalese/study/person_trials.hpp>
 
 namespace mentalese::detail {
 
@@ -138,104 +136,6 @@ class JobSpaces {
   std::vector<Discoveries> by_list_;
   std::map<std::pair<std::string, std::string>, std::size_t>
       numbers_;  // of each list's first lesson
-};
-
-// A candidate's model of some lists: of the group, or of each person.
-
-struct Predictions {
-  Numbers p_yes;
-  Numbers by_person{};
-  std::vector<HeldRule> rules{};
-
-  void append_to(CandidateFit& fit) const {
-    fit.held_out.insert(fit.held_out.end(), p_yes.begin(), p_yes.end());
-    fit.people.held_out.insert(fit.people.held_out.end(), by_person.begin(), by_person.end());
-    fit.people.rules.insert(fit.people.rules.end(), rules.begin(), rules.end());
-  }
-};
-
-// It refers to the candidate and the lists.
-class ListModel {
- public:
-  ListModel(const Candidate& candidate, std::span<const AnsweredList> lists, SpacedLessons spaced,
-            std::size_t threads)
-      : candidate_(&candidate), lists_(lists), spaced_(std::move(spaced)), threads_(threads) {
-    const auto& model = candidate.person_model ? candidate.person_model : candidate.model;
-    if (model) {
-      scored_ = model(context());
-    } else if (has_options(lists)) {
-      scored_ = choice_answers(context());
-    } else {
-      scored_ = ideal_answers(spaced_.space, spaced_.lessons, candidate.prior, threads);
-    }
-  }
-
-  // P(yes) for each of the `responses`.
-  [[nodiscard]] const Term& scored() const { return scored_; }
-
-  [[nodiscard]] std::vector<Responses> responses() const {
-    return candidate_->person_model ? single_responses(lists_) : responses_in(lists_);
-  }
-
-  [[nodiscard]] Term log_likelihood() const {
-    return response_log_likelihood(scored_, responses());
-  }
-  [[nodiscard]] std::span<const AnsweredList> lists() const { return lists_; }
-
-  // A parameter that the `values` lack, such as that of an option new to them, is at its start.
-  [[nodiscard]] Predictions predict(Values values) const {
-    for (const Parameter& parameter : scored_.parameters())
-      values.emplace(parameter.name, parameter.start);
-    if (!candidate_->person_model) return {sized(scored_(values), trials_in(lists_))};
-    Predictions result{{}, sized(scored_(values), sum_over_runs(lists_, &Labels::size))};
-    result.p_yes = candidate_->model
-                       ? sized(candidate_->model(context())(values), trials_in(lists_))
-                       : mean_over_people(result.by_person);
-    if (!candidate_->held) return result;
-    for (const auto& [behaviour, probability] : candidate_->held(context(), values))
-      result.rules.push_back({to_string(spaced_.space->behaviours.at(behaviour)), probability});
-    check_same_size("hypotheses held", result.rules.size(), "sets",
-                    sum_over_runs(lists_, &Labels::sets));
-    return result;
-  }
-
- private:
-  [[nodiscard]] ModelContext context() const {
-    return {lists_, spaced_.lessons, spaced_.space, candidate_->prior, threads_};
-  }
-
-  // A model may give one number for all the trials.
-  static Numbers sized(Numbers p_yes, std::size_t trials) {
-    if (p_yes.size() == 1) p_yes = Numbers(trials, p_yes.front());
-    check_same_size("predictions", p_yes.size(), "trials", trials);
-    return p_yes;
-  }
-
-  // Over those who answered, or chance if nobody did.
-  [[nodiscard]] Numbers mean_over_people(std::span<const double> by_person) const {
-    Numbers means;
-    for (const AnsweredList& list : lists_) {
-      const std::size_t trials = list.labels.size();
-      for (std::size_t i = 0; i < trials; ++i) {
-        double sum = 0;
-        double answers = 0;
-        for (std::size_t k = 0; k < list.people.size(); ++k) {
-          if (!list.choice_of(list.people[k], i / list.width())) continue;
-          sum += by_person[k * trials + i];
-          ++answers;
-        }
-        means.push_back(answers > 0 ? sum / answers : 1 / static_cast<double>(list.choices()));
-      }
-      by_person = by_person.subspan(list.people.size() * trials);
-    }
-    return means;
-  }
-
-  const Candidate* candidate_;
-  std::span<const AnsweredList> lists_;
-  SpacedLessons spaced_;
-  std::size_t threads_;
-  Term scored_ = 0.0;
 };
 
 }  // namespace mentalese::detail

@@ -187,12 +187,14 @@ inline std::uint64_t check_lists(const ComparisonPlan& plan) {
 
 inline void add_folds(ComparisonPlan& plan) {
   plan.folds.emplace(plan.train(), plan.settings.hold_out, plan.settings.folds);
-  std::multimap<std::size_t, AnsweredList> parts;
-  for (std::size_t fold = 0; fold < plan.settings.folds; ++fold) {
-    for (auto& [source, list] : plan.folds->held_out(plan.train(), fold))
-      parts.emplace(source, std::move(list));
+  for (const AnsweredList& list : plan.train()) {
+    for (std::size_t fold = 0; fold < plan.settings.folds; ++fold) {
+      for (ListPart& part : plan.folds->held_out({&list, 1}, fold)) {
+        plan.held_out_parts.push_back(std::move(part.list));
+        plan.held_out_by.push_back(fold);
+      }
+    }
   }
-  for (auto& [source, list] : parts) plan.held_out_parts.push_back(std::move(list));
 }
 
 inline void check_candidate(const Candidate& candidate, bool enumerated) {
@@ -308,18 +310,19 @@ inline std::string key_of(const ComparisonPlan& plan) {
   return to_text(hash);
 }
 
-MENTALESE_INLINE ComparisonPlan plan_comparison(const AnsweredLists& data,
+MENTALESE_INLINE ComparisonPlan plan_comparison(AnsweredLists data,
                                                 const std::vector<Candidate>& candidates,
                                                 const ComparisonSettings& settings,
                                                 const ComparisonResources& resources,
                                                 Purpose purpose) {
   const std::size_t threads =
       resources.threads == 0 && resources.ranks.size() > 1 ? 1 : resources.threads;
-  ComparisonPlan plan{settings, threads, data.simulated, data.train, data.train.size()};
+  const std::size_t train_count = data.train.size();
+  ComparisonPlan plan{settings, threads, data.simulated, std::move(data.train), train_count};
   plan.purpose = purpose;
   if (settings.hold_out == HoldOut::transfer && settings.folds == 0) plan.settings.folds = 1;
   const bool has_folds = plan.settings.folds > 0;
-  if (!has_folds) std::ranges::copy(data.test, std::back_inserter(plan.lists));
+  if (!has_folds) std::ranges::move(data.test, std::back_inserter(plan.lists));
   const auto keys = resources.ranks.map(resources.ranks.size(), 1, [&](std::size_t /*rank*/) {
     plan.list_fingerprint = check_lists(plan);
     choose_spaces(plan, candidates);

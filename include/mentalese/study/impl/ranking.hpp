@@ -26,54 +26,72 @@ inline void add_spread(RankedCandidate& row) {
   row.repeats_sd = sd;
 }
 
-// The trials of one concept that have answers and are judged, as accuracies.
-struct ConceptTrials {
-  std::vector<std::size_t> positions;   // among all the trials
-  std::vector<std::size_t> times;       // within their lists
-  std::vector<Observation> accuracies;  // yes stands for right
-  std::vector<bool> labels;
+// A trial that tells whether people were right.
+struct JudgedTrial {
+  std::size_t position;  // among all the trials
+  std::size_t time;      // among those of its list that are judged
+  bool label;
+  double right;
+  double answers;
+};
+
+// The judged trials of one concept. It refers to their lists.
+class ConceptTrials {
+ public:
   Numbers reached;  // by time, how many people got that far
   double people = 0;
-
-  // The errors of a person in the first `trials`, if each is right with the chance `p_right`.
-  [[nodiscard]] double errors_in(std::size_t trials, std::span<const double> p_right) const {
-    double errors = 0;
-    double answers = 0;
-    for (const auto& [time, accuracy, p] : ranges::views::zip(times, accuracies, p_right)) {
-      if (time >= trials) continue;
-      const double count = static_cast<double>(accuracy.responses.yes) + accuracy.responses.no;
-      errors += (1 - p) * count;
-      answers += count;
-    }
-    return errors / answers * static_cast<double>(trials);
-  }
-
-  [[nodiscard]] ConceptScore score(std::span<const double> p_yes, std::size_t trials) const {
-    Numbers p_right;
-    for (const auto& [position, label] : ranges::views::zip(positions, labels))
-      p_right.push_back(label ? p_yes[position] : 1 - p_yes[position]);
-    return {errors_in(trials, p_right), assess(p_right, accuracies).r2_response};
-  }
+  double answers = 0;
+  double errors = 0;
 
   // `first` is the position of the list's first trial.
   void add(const AnsweredList& list, std::size_t first) {
-    const std::vector<TrialPlace> places = places_in({&list, 1});
-    auto time = static_cast<std::size_t>(std::ranges::count_if(places, is_judged));
-    reached.resize(std::max(reached.size(), time));
+    Numbers own;
+    visit_list(lists_.emplace_back(&list, first), [&](const JudgedTrial& trial) {
+      own.push_back(trial.answers);
+      answers += trial.answers;
+      errors += trial.answers - trial.right;
+    });
+    reached.resize(std::max(reached.size(), own.size()));
     double most = 0;
-    for (std::size_t i = places.size(); i-- > 0;) {
-      if (!is_judged(places[i])) continue;
-      const auto [yes, no] = list.tally(i);
-      most = std::max(most, static_cast<double>(yes) + no);
-      reached[--time] += most;
-      if (yes == 0 && no == 0) continue;
-      positions.push_back(first + i);
-      times.push_back(time);
-      labels.push_back(list.labels[i]);
-      accuracies.push_back({labels.back() ? Responses{yes, no} : Responses{no, yes}});
-    }
+    for (std::size_t time = own.size(); time-- > 0;)
+      reached[time] += most = std::max(most, own[time]);
     people += std::max(most, static_cast<double>(list.people.size()));
   }
+
+  // The errors of a person in the first `trials`, if each is right with the chance
+  // `p_right(trial)`, and how well that follows people's accuracy.
+  template <class Chance>
+  [[nodiscard]] ConceptScore score(std::size_t trials, const Chance& p_right) const {
+    double early_errors = 0;
+    double early_answers = 0;
+    Scatter curve;
+    for (const Placed& list : lists_) {
+      visit_list(list, [&](const JudgedTrial& trial) {
+        if (trial.answers == 0) return;
+        curve.add(p_right(trial), trial.right / trial.answers);
+        if (trial.time >= trials) return;
+        early_errors += (1 - p_right(trial)) * trial.answers;
+        early_answers += trial.answers;
+      });
+    }
+    return {early_errors / early_answers * static_cast<double>(trials), curve.r2()};
+  }
+
+ private:
+  using Placed = std::pair<const AnsweredList*, std::size_t>;
+
+  template <class Visit>
+  static void visit_list(Placed placed, const Visit& visit) {
+    const auto [list, first] = placed;
+    for (std::size_t time = 0; const TrialPlace& place : places_in({list, 1})) {
+      if (!is_judged(place)) continue;
+      const auto [yes, no] = list->tally(place.trial);
+      visit({first + place.trial, time++, place.label(),
+             static_cast<double>(place.label() ? yes : no), static_cast<double>(yes) + no});
+    }
+  }
+
+  std::vector<Placed> lists_;
 };
 
 inline std::vector<ConceptTrials> trials_by_concept(std::span<const AnsweredList> lists) {
@@ -90,7 +108,7 @@ inline std::vector<ConceptTrials> trials_by_concept(std::span<const AnsweredList
 inline std::size_t difficulty_trials(std::span<const ConceptTrials> concepts) {
   std::size_t fewest = SIZE_MAX;
   for (const ConceptTrials& one : concepts) {
-    if (one.times.empty()) continue;
+    if (one.answers == 0) continue;
     const auto has_most = [&](double count) { return 4 * count >= 3 * one.reached.front(); };
     fewest =
         std::min(fewest, static_cast<std::size_t>(std::ranges::count_if(one.reached, has_most)));
@@ -193,8 +211,12 @@ inline std::vector<RankedCandidate> ranking_of(const ComparisonPlan& plan,
     if (unit == HoldOut::participants ||
         (unit == HoldOut::transfer && std::ranges::all_of(plan.scored(), has_people)))
       scores.back().by_group = row.by_person;
+    const auto p_right = [&](const JudgedTrial& trial) {
+      const double p_yes = row.fit.held_out[trial.position];
+      return trial.label ? p_yes : 1 - p_yes;
+    };
     for (const ConceptTrials& trials : concepts)
-      row.by_concept.push_back(trials.score(row.fit.held_out, early));
+      row.by_concept.push_back(trials.score(early, p_right));
     add_spread(row);
     if (row.fit.train.empty()) continue;
     row.train_log_likelihood = row.fit.people.held_out.empty()
@@ -247,13 +269,9 @@ inline std::vector<ScoredConcept> scored_concepts(std::span<const AnsweredList> 
   }
   const std::size_t early = difficulty_trials(by_concept);
   for (const auto& [scored, trials, ceiling] : ranges::views::zip(concepts, by_concept, ceilings)) {
-    Numbers shares;
-    for (const auto [right, wrong] : responses_of(trials.accuracies)) {
-      scored.errors += wrong;
-      shares.push_back(right / (static_cast<double>(right) + wrong));
-    }
-    scored.errors /= trials.people;
-    scored.early_errors = trials.errors_in(early, shares);
+    const auto share = [](const JudgedTrial& trial) { return trial.right / trial.answers; };
+    scored.errors = trials.errors / trials.people;
+    scored.early_errors = trials.score(early, share).errors;
     scored.noise_ceiling = ceiling.value();
   }
   return concepts;
