@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# With clang and libc++, as on a Mac, checks that every header compiles alone, that all of them link
-# from two files, and that the programs compile.
+# With clang and libc++, as on a Mac, checks that every header compiles alone, that any number of
+# files may include them, and that the programs compile.
 set -euo pipefail
 cd "$(dirname "$0")/../include"
 read -ra mpi <<<"$(mpicxx --showme:compile | sed 's/-I/-isystem /g')"
@@ -19,17 +19,21 @@ mapfile -t headers < <(find "$PWD/mentalese" -name '*.hpp' -not -path '*/impl/*'
   printf '%s\n' "${headers[@]}" | awk '{ print "module h" NR " { header \"" $0 "\" export * }" }'
   echo '}'
 } >"$work/all.modulemap"
-"${clang[@]}" -DMENTALESE_PREBUILT -fmodules -fmodule-name=all -fmodules-cache-path="$work" \
-  -fno-implicit-module-maps -fmodule-map-file=/usr/lib/llvm-16/include/c++/v1/module.modulemap \
-  -Xclang -fmodules-local-submodule-visibility -Xclang -emit-module \
-  -Wno-modules-ambiguous-internal-linkage -x c++ -c "$work/all.modulemap" -o "$work/all.pcm"
+modular=("${clang[@]}" -DMENTALESE_PREBUILT -fmodules -fmodules-cache-path="$work"
+         -fno-implicit-module-maps -fmodule-map-file=/usr/lib/llvm-16/include/c++/v1/module.modulemap
+         -Xclang -fmodules-local-submodule-visibility -Wno-modules-ambiguous-internal-linkage)
+"${modular[@]}" -fmodule-name=all -Xclang -emit-module -x c++ -c "$work/all.modulemap" \
+  -o "$work/all.pcm"
 
-printf '#include "%s"\n' "${headers[@]}" >"$work/all.hpp"
-echo '#include "all.hpp"' >"$work/second.cc"
-cat "$work/all.hpp" ../examples/quickstart.cpp >"$work/first.cc"
-"${clang[@]}" "$work/first.cc" "$work/second.cc" -lcsv -o "$work/both"
-"$work/both"
+printf '#include "%s"\n' "${headers[@]}" ../examples/quickstart.cpp >"$work/all.cc"
+"${clang[@]}" -c "$work/all.cc" -o "$work/all.o"
+"${clang[@]}" "$work/all.o" -lcsv -o "$work/all"
+"$work/all"
+# A second file would define each of these again.
+strong=$(nm --extern-only --defined-only --demangle "$work/all.o" | grep -v ' [uVW] \| T main$' || true)
+[[ -z $strong ]] || { echo "These need to be inline: $strong" >&2 && exit 1; }
+
 printf '#include "%s"\n' "$PWD"/../examples/cli/{.,compare}/*.cpp >"$work/program.cc"
 printf '%s\0' "$work/program.cc" ../examples/*.cpp ../examples/{lists,cli/languages}/*.cpp |
-  xargs -0 -n 1 -P "$(nproc)" "${clang[@]}" -DMENTALESE_PREBUILT -DMENTALESE_VERSION='"0"' \
-    -I../examples/cli/languages -fsyntax-only
+  xargs -0 -n 1 -P "$(nproc)" "${modular[@]}" -fmodule-file="$work/all.pcm" \
+    -DMENTALESE_VERSION='"0"' -I../examples/cli/languages -fsyntax-only

@@ -13,14 +13,14 @@ function(mentalese_add_prebuilt include_dir)
   # an inline function. Under names of its own, this library's copy never meets that of a user's file.
   target_compile_definitions(mentalese_prebuilt PRIVATE Eigen=MentaleseEigen LBFGSpp=MentaleseLBFGS)
 
-  # A few source files, which compile side by side. Small layers share one, since most of their time
-  # goes into the same headers.
-  set(units support|grammar|expression|evaluate|model inference fitting|space|learner study io)
+  # Three source files, which compile side by side. More would spend their time on the same headers,
+  # and one would take over 3 GB.
+  set(units support|grammar|expression|evaluate|model|inference fitting|space|learner study|io)
   string(REPLACE "|" ";" layers "${units}")
   if(MENTALESE_MISSING_TO_FIT)
-    list(SUBLIST units 0 2 units)
+    list(SUBLIST units 0 1 units)
   elseif(MENTALESE_MISSING)
-    list(SUBLIST units 0 4 units)
+    list(TRANSFORM units REPLACE "[|]io$" "")
   endif()
   foreach(unit IN LISTS units)
     list(TRANSFORM layers REPLACE ".+" "#define MENTALESE_BUILDS_\\0 0\n" OUTPUT_VARIABLE lines)

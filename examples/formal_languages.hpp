@@ -34,10 +34,11 @@ struct Factor : nonterminal<int> {};
 inline constexpr std::size_t max_letters = 256;
 
 inline std::optional<string> join(std::string_view a, std::string_view b, std::string_view c = {}) {
-  if (a.size() + b.size() + c.size() > max_letters) return std::nullopt;
-  std::optional<string> all(std::in_place, a.size() + b.size() + c.size(), ' ');
-  char* end = all->data();
-  for (const std::string_view part : {a, b, c}) end = std::copy(part.begin(), part.end(), end);
+  std::optional<string> all;  // the only thing returned, so that it is not moved
+  if (const std::size_t size = a.size() + b.size() + c.size(); size <= max_letters) {
+    char* end = all.emplace(size, ' ').data();
+    for (const std::string_view part : {a, b, c}) end = std::copy(part.begin(), part.end(), end);
+  }
   return all;
 }
 
