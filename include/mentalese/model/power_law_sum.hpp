@@ -47,10 +47,11 @@ class PowerLawSum {
  private:
   using Numbers = std::vector<double>;
 
-  static constexpr std::size_t block = 32;         // sums that are made together
-  static constexpr std::size_t exact_limit = 128;  // so few nonzero terms are summed as they are
-  static constexpr std::size_t recent = 8;         // as are this many of those before a block
-  static constexpr double youngest = recent + 2;   // the least age of any other
+  static constexpr std::size_t block = 32;          // sums that are made together
+  static constexpr std::size_t short_length = 256;  // up to which exponentials save nothing
+  static constexpr std::size_t exact_limit = 128;   // so few nonzero terms are summed as they are
+  static constexpr std::size_t recent = 8;          // as are this many of those before a block
+  static constexpr double youngest = recent + 2;    // the least age of any other
 
   PowerLawSum(double beta, std::size_t length, bool is_slope)
       : beta_(beta),
@@ -61,7 +62,7 @@ class PowerLawSum {
       const auto age = static_cast<double>(i + 1);
       weights_[block + i] = std::pow(age, -beta) * (is_slope ? -std::log(age) : 1);
     }
-    if (!is_running_sum_ && length > exact_limit) choose_exponentials(is_slope);
+    if (!is_running_sum_ && length > short_length) choose_exponentials(is_slope);
   }
 
   // The numbers c for which (youngest + k)^degree is the sum of c[i] (k choose i).
@@ -130,7 +131,7 @@ class PowerLawSum {
   // to be `faded`, no term is ever old.
   void sum_in_blocks(std::span<const double> series, std::span<double> faded,
                      std::span<double> out) const {
-    std::array<std::size_t, exact_limit + 1> places;  // of the nonzero terms that are not old
+    std::array<std::size_t, short_length + 1> places;  // of the nonzero terms that are not old
     std::size_t count = 0;
     for (std::size_t first = 0; first < series.size(); first += block) {
       const std::size_t end = std::min(first + block, series.size());

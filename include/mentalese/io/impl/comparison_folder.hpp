@@ -65,8 +65,7 @@ class ComparisonFolder : public mentalese::detail::Checkpoints {
   }
 
   void save_fit(const ComparisonJob& job, const CandidateFit& fit) override {
-    const std::string text = fit_text(fit, record_.run);
-    write(fit_file(job), [&](std::ostream& out) { out << text << '\n'; });
+    write(fit_file(job), [&](std::ostream& out) { write_fit(out, fit, record_.run); });
   }
 
   // Writes the tables, and records that the run has finished.

@@ -9,6 +9,8 @@
 #include <filesystem>
 #include <limits>
 #include <optional>
+#include <ostream>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -47,7 +49,25 @@ inline Json parameters_json(const std::vector<ParameterEstimate>& parameters) {
   return all;
 }
 
-inline std::string fit_text(const CandidateFit& fit, const std::string& run) {
+// Writes all of an object but its closing brace.
+inline void begin_object(std::ostream& out, const Json& object) {
+  const std::string text = dumped(object);
+  out << std::string_view(text).substr(0, text.size() - 1);
+}
+
+// Adds a member to that, a stretch at a time, since as `Json` its numbers would take ten times the
+// room.
+inline void add_numbers(std::ostream& out, const char* key, std::span<const double> numbers) {
+  out << ",\"" << key << "\":[";
+  for (std::size_t first = 0; first < numbers.size(); first += 1000) {
+    const auto some = numbers.subspan(first, std::min<std::size_t>(1000, numbers.size() - first));
+    const std::string text = dumped(Numbers(some.begin(), some.end()));
+    out << (first == 0 ? "" : ",") << std::string_view(text).substr(1, text.size() - 2);
+  }
+  out << ']';
+}
+
+inline void write_fit(std::ostream& out, const CandidateFit& fit, const std::string& run) {
   Json body{{"converged", fit.converged},
             {"evaluations", fit.evaluations},
             {"hypotheses", fit.hypotheses},
@@ -63,23 +83,27 @@ inline std::string fit_text(const CandidateFit& fit, const std::string& run) {
   if (fit.divergences) body["divergences"] = *fit.divergences;
   if (!fit.left_out.empty()) body["left_out"] = fit.left_out;
   if (!fit.near_the_cap.empty()) body["near_the_cap"] = fit.near_the_cap;
-  if (!fit.train.empty()) body["train"] = fit.train;
-  body["scored"] = fit.held_out;
-  if (!fit.people.held_out.empty()) {
-    Json& people = body["people"] = {{"scored", fit.people.held_out},
-                                     {"train_ll", fit.people.train_log_likelihood},
-                                     {"rules", Json::array()},
-                                     {"rule_probabilities", Json::array()}};
-    for (const HeldRule& rule : fit.people.rules) {
-      people["rules"].push_back(rule.expression);
-      people["rule_probabilities"].push_back(rule.probability);
-    }
-  }
   for (const std::vector<HypothesisCurve>& curves : fit.top_hypotheses) {
     Json& list = body["leaders"].emplace_back(Json::object());
     for (const HypothesisCurve& curve : curves) list[curve.expression] = curve.posterior;
   }
-  return dumped({{"format", fit_format}, {"run", run}, {"fit", std::move(body)}});
+  begin_object(out, {{"format", fit_format}, {"run", run}});
+  begin_object(out << ",\"fit\":", body);
+  if (!fit.train.empty()) add_numbers(out, "train", fit.train);
+  add_numbers(out, "scored", fit.held_out);
+  if (!fit.people.held_out.empty()) {
+    Json people{{"train_ll", fit.people.train_log_likelihood},
+                {"rules", Json::array()},
+                {"rule_probabilities", Json::array()}};
+    for (const HeldRule& rule : fit.people.rules) {
+      people["rules"].push_back(rule.expression);
+      people["rule_probabilities"].push_back(rule.probability);
+    }
+    begin_object(out << ",\"people\":", people);
+    add_numbers(out, "scored", fit.people.held_out);
+    out << '}';
+  }
+  out << "}}\n";
 }
 
 // A model of each person may have `gaps`, where it knows only the answers that were given.
