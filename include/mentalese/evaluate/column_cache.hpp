@@ -88,7 +88,10 @@ inline void hash_subtrees(Subtree nodes, std::uint64_t salt, std::vector<ColumnU
   std::uint64_t power = 1;
   for (std::size_t i = nodes.size(); i-- > 0;) {
     const std::size_t size = nodes[i].size;
-    uses[i].rest = rest = rest * base + mix(salt + (size << 16U) + nodes[i].rule, nodes[i].payload);
+    const std::uint64_t own =
+        folded_product((salt + (size << 16U) + nodes[i].rule) ^ 0x9e3779b97f4a7c15U,
+                       nodes[i].payload ^ 0xd1342543de82ef95U);
+    uses[i].rest = rest = rest * base + own;
     uses[i].power = power *= base;
     uses[i].hash = rest - uses[i + size].rest * uses[nodes.size() - size].power;
     uses[i].column = nullptr;

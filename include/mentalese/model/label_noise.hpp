@@ -136,28 +136,38 @@ class LabelScore {
     return sum;
   }
 
+  /// The log-likelihood of the false labels and that of the true ones. Throws as above.
+  [[nodiscard]] std::array<double, 2> split(const Bits& extension) const {
+    check_inputs(extension);
+    if (upper_bound_ == impossible) return {impossible, impossible};
+    // Each is the score of being right on the other kind of label, less what that earns.
+    std::array sums{-perfect_[1], -perfect_[0]};
+    for (std::size_t i = 0; i < bytes_.size(); ++i) {
+      sums[0] += bytes_[i][extension.byte(i) | truth_.byte(i)];
+      sums[1] += bytes_[i][extension.byte(i) & truth_.byte(i)];
+    }
+    return sums;
+  }
+
   /// What `split` has summed of an extension's first inputs.
   struct Sums {
     std::size_t bytes = 0;
     std::array<double, 2> halves{};
   };
 
-  /// The log-likelihood of the false labels and that of the true ones. Throws as above. It goes on
-  /// from any `sums`, and brings them up to date. They must be of this extension, from a score of
-  /// the same labels and noise that had seen no more sets, and memory must not decay.
-  [[nodiscard]] std::array<double, 2> split(const Bits& extension, Sums* sums = nullptr) const {
+  /// The same, going on from `sums`, which it brings up to date. They must be of this extension,
+  /// from a score of the same labels and noise that had seen no more sets. Memory must not decay.
+  [[nodiscard]] std::array<double, 2> split(const Bits& extension, Sums& sums) const {
     check_inputs(extension);
-    if (upper_bound_ == impossible) return {impossible, impossible};
-    if (bytes_.empty()) return {0, 0};
-    // Each is the score of being right on the other kind of label, less what that earns.
+    if (upper_bound_ == impossible || bytes_.empty()) return split(extension);
     const auto with = [&](const std::array<double, 2>& halves, std::size_t i) {
       return std::array{halves[0] + bytes_[i][extension.byte(i) | truth_.byte(i)],
                         halves[1] + bytes_[i][extension.byte(i) & truth_.byte(i)]};
     };
     // The last byte may have inputs that are yet to be seen.
-    Sums own = sums != nullptr ? *sums : Sums{};
+    Sums own = sums;
     for (; own.bytes + 1 < bytes_.size(); ++own.bytes) own.halves = with(own.halves, own.bytes);
-    if (sums != nullptr) *sums = own;
+    sums = own;
     const std::array<double, 2> all = with(own.halves, own.bytes);
     return {all[0] - perfect_[1], all[1] - perfect_[0]};
   }

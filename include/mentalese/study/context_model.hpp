@@ -3,6 +3,7 @@
 // Answers from the similarity of a stimulus to earlier ones, for lists of `Stimulus` inputs.
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <map>
 #include <set>
@@ -101,27 +102,20 @@ class ExemplarSums {
     const std::span<const double> weights = inputs[0];
     check_between("beta", weights.back(), -50, 50);
     const PowerLawSum decay(weights.back(), longest_);
-    Numbers sums(trials_);
-    for_each_pair(
-        weights, {decay},
-        [&](const Kind& probe, const Numbers& /*gaps*/, double similarity, const auto& memory) {
-          for (const auto& [trial, last] : probe.asked) sums[trial] += similarity * memory[0][last];
-        });
-    return {std::move(sums), [this, weights, decay](const Numbers& slopes) {
-              std::vector pulled(1, Numbers(weights.size()));
-              for_each_pair(weights, {decay, decay.slope()},
-                            [&](const Kind& probe, const Numbers& gaps, double similarity,
-                                const auto& memory) {
-                              double by_similarity = 0;
-                              double by_beta = 0;
-                              for (const auto& [trial, last] : probe.asked) {
-                                by_similarity += slopes[trial] * memory[0][last];
-                                by_beta += slopes[trial] * memory[1][last];
-                              }
-                              for (std::size_t i = 0; i < gaps.size(); ++i)
-                                pulled[0][i] -= by_similarity * similarity * gaps[i];
-                              pulled[0].back() += by_beta * similarity;
-                            });
+    const std::array decays{decay, decay.slope()};
+    Sums sums{Numbers(trials_), Numbers(trials_ * weights.size())};
+    for (const List& list : lists_) {
+      for (const Kind& exemplar : list.kinds) {
+        if (!exemplar.shown.empty()) add_exemplar(list, exemplar, weights, decays, sums);
+      }
+    }
+    return {std::move(sums.values),
+            [own = std::move(sums.slopes), count = weights.size()](const Numbers& slopes) {
+              std::vector pulled(1, Numbers(count));
+              for (std::size_t trial = 0; trial < slopes.size(); ++trial) {
+                for (std::size_t i = 0; i < count; ++i)
+                  pulled[0][i] += slopes[trial] * own[trial * count + i];
+              }
               return pulled;
             }};
   }
@@ -139,24 +133,32 @@ class ExemplarSums {
     std::vector<Kind> kinds{};
   };
 
-  // Pairs each stimulus with each exemplar, whose `memory` is by decay and then by set.
-  template <class Visit>
-  void for_each_pair(std::span<const double> weights, const std::vector<PowerLawSum>& decays,
-                     const Visit& visit) const {
+  struct Sums {
+    Numbers values;
+    Numbers slopes;  // by trial, and then by weight
+  };
+
+  // `decays` are that of memory, and its slope.
+  static void add_exemplar(const List& list, const Kind& exemplar, std::span<const double> weights,
+                           const std::array<PowerLawSum, 2>& decays, Sums& sums) {
+    Numbers showings(list.sets);
+    for (const std::size_t set : exemplar.shown) ++showings[set];
+    Numbers memory(list.sets);
+    Numbers by_beta(list.sets);
+    decays[0](showings, memory);
+    decays[1](showings, by_beta);
     Numbers gaps(weights.size() - 1);
-    for (const auto& [sets, kinds] : lists_) {
-      std::vector memory(decays.size(), Numbers(sets));
-      for (const Kind& exemplar : kinds) {
-        if (exemplar.shown.empty()) continue;
-        Numbers showings(sets);
-        for (const std::size_t set : exemplar.shown) ++showings[set];
-        for (std::size_t i = 0; i < decays.size(); ++i) decays[i](showings, memory[i]);
-        for (const Kind& probe : kinds) {
-          if (probe.asked.empty() || probe.asked.back().second < exemplar.shown.front()) continue;
-          for (std::size_t i = 0; i < gaps.size(); ++i)
-            gaps[i] = std::min(std::abs(probe.coordinates[i] - exemplar.coordinates[i]), 1.0);
-          visit(probe, gaps, std::exp(-dot(gaps, weights)), memory);
-        }
+    for (const Kind& probe : list.kinds) {
+      if (probe.asked.empty() || probe.asked.back().second < exemplar.shown.front()) continue;
+      for (std::size_t i = 0; i < gaps.size(); ++i)
+        gaps[i] = std::min(std::abs(probe.coordinates[i] - exemplar.coordinates[i]), 1.0);
+      const double similarity = std::exp(-dot(gaps, weights));
+      for (const auto& [trial, last] : probe.asked) {
+        const double vote = similarity * memory[last];
+        sums.values[trial] += vote;
+        double* const slopes = &sums.slopes[trial * weights.size()];
+        for (std::size_t i = 0; i < gaps.size(); ++i) slopes[i] -= vote * gaps[i];
+        slopes[gaps.size()] += similarity * by_beta[last];
       }
     }
   }

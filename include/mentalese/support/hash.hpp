@@ -29,6 +29,11 @@ namespace detail {
 
 __extension__ using Wide = unsigned __int128;
 
+inline std::uint64_t folded_product(std::uint64_t a, std::uint64_t b) {
+  const Wide product = Wide{a} * b;
+  return static_cast<std::uint64_t>(product ^ product >> 64U);
+}
+
 // Quicker than `mix`, since no multiplication waits for another. It only chooses slots.
 inline std::uint64_t hash_bytes(const void* data, std::size_t size) {
   const auto* bytes = static_cast<const char*>(data);
@@ -37,8 +42,7 @@ inline std::uint64_t hash_bytes(const void* data, std::size_t size) {
   const auto add = [&](std::size_t at, std::size_t count) {
     std::uint64_t word = 0;
     std::memcpy(&word, bytes + at, count);
-    const Wide product = Wide{word ^ (salt += 0x9e3779b97f4a7c15U)} * 0xd1342543de82ef95U;
-    sum += static_cast<std::uint64_t>(product ^ product >> 64U);
+    sum += folded_product(word ^ (salt += 0x9e3779b97f4a7c15U), 0xd1342543de82ef95U);
   };
   for (std::size_t at = 0; at + 8 <= size; at += 8) add(at, 8);
   if (size % 8 > 0) add(size - size % 8, size % 8);

@@ -203,6 +203,7 @@ class LessonEvolution {
   void take_in(std::size_t seen) {
     forget_the_worst(seen);
     score_.emplace(lesson_.labels, settings_.learner.noise, seen);
+    is_long_ = seen > long_list;
     in_view_ = lesson_.labels.start(seen + 1);
     best_ = BestClasses(classes_);
     views_.assign(elite_views, Elites<std::size_t>(false));
@@ -222,8 +223,10 @@ class LessonEvolution {
     best_.trim();
   }
 
+  // The two ways round differently, which changes the path of a search as another seed would.
   void rescore(Member& member) const {
-    member.likelihood = score_->split(member.extension, decays_ ? nullptr : &member.sums);
+    member.likelihood = is_long_ && !decays_ ? score_->split(member.extension, member.sums)
+                                             : score_->split(member.extension);
     member.loss = {perfect_[0] - member.likelihood[0], perfect_[1] - member.likelihood[1]};
   }
 
@@ -405,6 +408,7 @@ class LessonEvolution {
   Mutation mutation_;
   Joining joining_;
   bool decays_ = settings_.learner.noise.beta_pos != 0 || settings_.learner.noise.beta_neg != 0;
+  bool is_long_ = false;
   std::optional<LabelScore> score_;
   std::array<double, 2> perfect_{};
   std::size_t in_view_ = 0;  // the inputs of the sets seen, and of the next
