@@ -48,7 +48,7 @@ TEST_CASE("many lists are modelled a few at a time, and fitted as a whole") {
   std::size_t most_lists = 0;
   const auto model = [&](const ModelContext& context) {
     most_lists = std::max(most_lists, context.lists.size());
-    const Term p_yes = probability_parameter("p", 0.2);
+    Term p_yes = probability_parameter("p", 0.2);
     // Only some of the parts have this parameter.
     if (!context.lists.back().name.starts_with("49")) return p_yes;
     const Term is_last =

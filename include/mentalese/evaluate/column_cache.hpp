@@ -57,9 +57,11 @@ struct ValueColumn : ColumnHead {
       : storage(std::make_unique<T[]>(rows + spare)),  // NOLINT(modernize-avoid-c-arrays)
         values(storage.get()) {
     failed.resize(can_fail ? rows : 0);
-    if constexpr (spare > 0)
-      values += (0 - reinterpret_cast<std::uintptr_t>(values)) % line /
-                sizeof(T);  // NOLINT(bugprone-sizeof-expression)
+    if constexpr (spare > 0) {
+      void* start = values;
+      std::size_t room = line;
+      values = static_cast<T*>(std::align(line, 1, start, room));
+    }
   }
 
   // Numbers start on a cache line, so that no vector of them straddles two.

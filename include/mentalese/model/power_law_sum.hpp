@@ -157,8 +157,8 @@ class PowerLawSum {
 
   // Moves the states on by a block, and takes in the terms before `end`. Gives the number of
   // `places` that are left.
-  std::size_t fade(std::span<const double> series, std::size_t end, std::span<std::size_t> places,
-                   std::span<double> faded) const {
+  [[nodiscard]] std::size_t fade(std::span<const double> series, std::size_t end,
+                                 std::span<std::size_t> places, std::span<double> faded) const {
     const double* const lasting = &traces_[block * states_];
     for (std::size_t order = states_; order > 0;) {
       order -= rates_;

@@ -41,19 +41,23 @@ inline double one_for_any(const Stimulus& /*stimulus*/) { return 1; }
 inline Term distance_to_centre(std::span<const AnsweredList> lists, const Feature& feature,
                                std::size_t label, const Term& members, const Term& baseline) {
   const auto coordinate = [&](const Stimulus& one) { return coordinate_of(one, feature); };
-  Numbers targets;  // where the centre would be if it were the stimulus
-  for (const TrialPlace& place : questions_in(feature.ordered ? lists : lists.first(0)))
-    targets.push_back(coordinate(place.input<Stimulus>()));
+  // Where the centre would be if it were the stimulus.
+  Term target = 1.0;
+  if (feature.ordered) {
+    Numbers own;
+    for (const TrialPlace& place : questions_in(lists))
+      own.push_back(coordinate(place.input<Stimulus>()));
+    target = Term(std::move(own));
+  }
   const Term sums = feature.ordered ? sum_over_members(lists, label, one_for_any, coordinate)
                                     : sum_over_members(lists, label, coordinate, one_for_any);
   const double middle = feature.ordered ? 0.5 : 1 / static_cast<double>(feature.values.size());
   const Term centre = (sums + baseline * middle) / members;
   // Rounded off at 0, where a crease would keep a fit from converging.
-  return elementwise(centre, feature.ordered ? Term(std::move(targets)) : 1.0,
-                     [](double a, double b) {
-                       const double distance = std::sqrt((a - b) * (a - b) + 1e-4);
-                       return Partials{distance, (a - b) / distance, (b - a) / distance};
-                     });
+  return elementwise(centre, target, [](double a, double b) {
+    const double distance = std::sqrt((a - b) * (a - b) + 1e-4);
+    return Partials{distance, (a - b) / distance, (b - a) / distance};
+  });
 }
 
 }  // namespace detail

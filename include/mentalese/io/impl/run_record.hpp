@@ -41,7 +41,7 @@ inline std::string hexadecimal(std::uint64_t number) {
 
 inline std::ifstream opened_file(const std::filesystem::path& path) {
   std::ifstream file(path, std::ios::binary);
-  if (!file) throw Error(path.string(), ": cannot read the file");
+  if (!file || is_directory(path)) throw Error(path.string(), ": cannot read the file");
   return file;
 }
 
